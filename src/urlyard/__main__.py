@@ -1,0 +1,3 @@
+from urlyard.cli.main import main
+
+main()

@@ -1,0 +1,26 @@
+r"""The one reversible escape that lets any bytes live in a text column.
+
+NUL and bytes that are not UTF-8 become `\xNN`. A backslash that would read as such an escape
+becomes `\x5c`. All other text is unchanged.
+"""
+
+import re
+
+_UNSTORABLE = re.compile(r"[\x00\udc80-\udcff]|\\(?=x(?:00|5c|[89a-f][0-9a-f]))")
+_OTHER_SURROGATE = re.compile(r"[\ud800-\udc7f\udd00-\udfff]")
+_ESCAPED = re.compile(r"\\x(00|5c|[89a-f][0-9a-f])")
+
+
+def escape(text: str) -> str:
+    """Make text storable. Raw bytes come in as Python's `surrogateescape` writes them."""
+    # Half a UTF-16 pair stands for no byte; WHATWG reads it as U+FFFD.
+    text = _OTHER_SURROGATE.sub("\ufffd", text)
+    return _UNSTORABLE.sub(lambda found: f"\\x{ord(found[0]) & 0xFF:02x}", text)
+
+
+def unescape(text: str) -> str:
+    return _ESCAPED.sub(_restore, text) if "\\x" in text else text
+
+
+def _restore(found: re.Match[str]) -> str:
+    return bytes.fromhex(found[1]).decode("ascii", "surrogateescape")

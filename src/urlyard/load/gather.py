@@ -1,0 +1,135 @@
+"""The first half of a load: every document read and parsed, with the store untouched."""
+
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from urlyard.escape import escape
+from urlyard.load.segments import Segments
+from urlyard.parse.batch import Parsed, Style, clip, parse_batch
+from urlyard.parse.entry import Rules
+from urlyard.readers.base import Document, Entries
+from urlyard.summaries import InputSummary, LoadSummary, Reject
+
+REJECTS_SHOWN = 5
+_BATCH_ROWS = 50_000
+_BATCH_BYTES = 4_000_000
+_PARSERS = 2
+
+
+@dataclass
+class Input:
+    name: str
+    source: str
+    digest: str | None = None
+    read_as: str = ""
+    accepted: int = 0
+    rejected: int = 0
+    skipped: int = 0
+    already_loaded: bool = False
+
+
+class Gathered:
+    """Frames carry an `input` column, which is an index into `inputs`."""
+
+    def __init__(self, segment_bytes: int) -> None:
+        self.inputs: list[Input] = []
+        self.accepted = Segments(segment_bytes)
+        self.rejected = Segments(segment_bytes // 8)
+        self.reasons: Counter[str] = Counter()
+        self._first_rejects: list[tuple[int, int, str, str]] = []
+        self._schemeless = 0
+
+    def read(self, documents: Iterable[tuple[str, Document]], rules: Rules) -> None:
+        """Read in this thread, which may own the caller's iterator, while others parse."""
+        parsing: deque[Future[Parsed]] = deque()
+        with ThreadPoolExecutor(_PARSERS) as pool:
+            for frame, style, base in _coalesce(self._batches(documents)):
+                own_rules = replace(rules, base=base) if base else rules
+                parsing.append(pool.submit(parse_batch, frame, own_rules, style))
+                if len(parsing) > _PARSERS:
+                    self._keep(parsing.popleft().result())
+            while parsing:
+                self._keep(parsing.popleft().result())
+
+    def summary(self) -> LoadSummary:
+        """The totals so far, with every accepted entry counted as a duplicate."""
+        return LoadSummary(
+            duplicate=sum(each.accepted for each in self.inputs),
+            rejected=sum(each.rejected for each in self.inputs),
+            skipped=sum(each.skipped for each in self.inputs),
+            schemeless=self._schemeless,
+            inputs=tuple(
+                InputSummary(each.name, each.source, each.read_as, each.already_loaded)
+                for each in self.inputs
+            ),
+            first_rejects=tuple(
+                Reject(self.inputs[index].name, *rest)
+                for index, *rest in self._first_rejects  # type: ignore[arg-type]
+            ),
+        )
+
+    def close(self) -> None:
+        self.accepted.close()
+        self.rejected.close()
+
+    def _batches(self, documents: Iterable[tuple[str, Document]]) -> Iterator[Entries]:
+        for source, document in documents:
+            index = pl.lit(len(self.inputs), pl.UInt32)
+            current = Input(escape(document.name), escape(source))
+            self.inputs.append(current)
+            for entries in document.batches:
+                current.skipped += entries.skipped
+                if entries.malformed:
+                    rows = [(bad.line, bad.reason, clip(bad.text)) for bad in entries.malformed]
+                    malformed = pl.DataFrame(rows, ["line", "reason", "text"], orient="row")
+                    self._keep_rejects(malformed.with_columns(input=index))
+                yield replace(entries, frame=entries.frame.with_columns(input=index))
+            current.digest, current.read_as = document.digest(), escape(document.read_as())
+
+    def _keep(self, parsed: Parsed) -> None:
+        self.accepted.add(parsed.accepted)
+        self._schemeless += parsed.schemeless
+        self._keep_rejects(parsed.rejected)
+        for count, index in _runs(parsed.accepted):
+            self.inputs[index].accepted += count
+        for count, index in _runs(parsed.skipped):
+            self.inputs[index].skipped += count
+
+    def _keep_rejects(self, rejects: pl.DataFrame) -> None:
+        if not rejects.height:
+            return
+        rejects = rejects.select("input", "line", "reason", "text")
+        self.rejected.add(rejects)
+        self.reasons.update(dict(rejects["reason"].value_counts().rows()))
+        candidates = self._first_rejects + rejects.head(REJECTS_SHOWN).rows()
+        self._first_rejects = sorted(candidates, key=lambda row: row[:2])[:REJECTS_SHOWN]
+        for count, index in _runs(rejects):
+            self.inputs[index].rejected += count
+
+
+def _runs(frame: pl.DataFrame) -> list[tuple[int, int]]:
+    return frame["input"].rle().struct.unnest().rows() if frame.height else []
+
+
+def _coalesce(batches: Iterable[Entries]) -> Iterator[tuple[pl.DataFrame, Style, str | None]]:
+    """Join small batches, so that a thousand small files cost little more than one large."""
+    frames: list[pl.DataFrame] = []
+    kind: tuple[Style, str | None] = (Style.TYPED, None)
+    rows = size = 0
+    for entries in batches:
+        if frames and (entries.style, entries.base) != kind:
+            yield pl.concat(frames), *kind
+            frames, rows, size = [], 0, 0
+        kind = (entries.style, entries.base)
+        frames.append(entries.frame)
+        rows += entries.frame.height
+        size += int(entries.frame["text"].str.len_bytes().sum())
+        if rows >= _BATCH_ROWS or size >= _BATCH_BYTES:
+            yield pl.concat(frames), *kind
+            frames, rows, size = [], 0, 0
+    if frames:
+        yield pl.concat(frames), *kind

@@ -1,0 +1,55 @@
+"""What a load was asked to do, and the checks that any loader makes before it stores."""
+
+import json
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from urlyard.errors import RejectedError
+from urlyard.parse.entry import Reason
+from urlyard.readers.base import ReadOptions
+from urlyard.summaries import LoadSummary, OnProgress
+
+_REMEDIES: dict[str, str] = {
+    Reason.RELATIVE: "They look like paths: give --base URL.",
+    Reason.SCHEME: "Only http, https, ftp, ws and wss URLs are stored.",
+    Reason.LONG_URL: "Check that the file has line breaks, or name its --format.",
+}
+
+
+@dataclass(frozen=True)
+class LoadRequest:
+    reading: ReadOptions = field(default_factory=ReadOptions)
+    default_scheme: str = "http"
+    replace: bool = False
+    strict: bool = False
+    on_new: Callable[[list[str]], None] | None = None
+    progress: OnProgress | None = None
+
+    @property
+    def options(self) -> str:
+        """The options that decide what a file's bytes mean, as the input table keeps them."""
+        chosen = {
+            "base": self.reading.base,
+            "columns": self.reading.columns,
+            "default_scheme": self.default_scheme != "http" and self.default_scheme,
+            "encoding": self.reading.encoding,
+            "format": self.reading.format,
+            "sheet": self.reading.sheet,
+        }
+        return json.dumps({name: value for name, value in chosen.items() if value})
+
+    def refuse_bad_load(self, summary: LoadSummary, reasons: Counter[str]) -> None:
+        if summary.rejected and not summary.new + summary.duplicate:
+            commonest = reasons.most_common(1)[0][0]
+            remedy = _REMEDIES.get(commonest, "Check that it holds URLs, or name its --format.")
+            raise RejectedError(
+                f'Every entry was rejected, mostly as "{commonest}", so nothing was stored. {remedy}',
+                summary,
+            )
+        if summary.rejected and self.strict:
+            raise RejectedError(
+                f"--strict allows no rejects and there were {summary.rejected:,}, so nothing "
+                "was stored. Mend them, or load without --strict.",
+                summary,
+            )

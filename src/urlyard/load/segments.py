@@ -1,0 +1,54 @@
+"""A sequence of frames, grouped into segments that each fit in memory."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from urlyard.spool import Spool
+
+# Besides its text, a row costs two string views and a few numbers.
+_ROW_BYTES = 48
+
+
+class Segments:
+    """Stays in memory while there is one segment, and moves to disk when there are more."""
+
+    def __init__(self, segment_bytes: int) -> None:
+        self._segment_bytes = segment_bytes
+        self._spool: Spool[int] = Spool()
+        self._frames: list[pl.DataFrame] = []
+        self._number = 0
+        self._size = 0
+        self._last_input: int | None = None
+        self.spanning_inputs: set[int] = set()
+        """The inputs that have rows in more than one segment."""
+
+    def add(self, frame: pl.DataFrame) -> None:
+        if not frame.height:
+            return
+        size = _ROW_BYTES * frame.height + sum(
+            int(column.str.len_bytes().cast(pl.Int64).sum())
+            for column in frame
+            if column.dtype == pl.String
+        )
+        if self._size and self._size + size > self._segment_bytes:
+            while self._frames:
+                self._spool.put(0, self._frames.pop(0))
+            self._number, self._size = self._number + 1, 0
+            if frame["input"][0] == self._last_input:
+                self.spanning_inputs.add(frame["input"][0])
+        if self._number:
+            self._spool.put(self._number, frame)
+        else:
+            self._frames.append(frame)
+        self._size += size
+        self._last_input = frame["input"][-1]
+
+    def drain(self) -> Iterator[pl.DataFrame]:
+        if self._frames:
+            yield pl.concat([self._frames.pop(0) for _ in range(len(self._frames))], rechunk=True)
+        for number in self._spool:
+            yield pl.concat(self._spool.take(number), rechunk=True)
+
+    def close(self) -> None:
+        self._spool.close()

@@ -1,0 +1,1 @@
+"""Text in, URLs and rejects out. Pure: knows no file and no database."""

@@ -1,0 +1,150 @@
+"""A batch of entries to URLs and rejects, by the quickest path that is certain."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+import polars as pl
+
+from urlyard.escape import escape, unescape
+from urlyard.parse import typed, vectorised
+from urlyard.parse.entry import (
+    MAX_URL_BYTES,
+    REJECT_TEXT_BYTES,
+    Reason,
+    Rejected,
+    Rules,
+    parse_entry,
+    serialise,
+)
+
+MAX_LINE_BYTES = MAX_URL_BYTES + 4096
+"""Room for the longest URL and its padding. A longer line is one reject."""
+
+# Nothing to trim, split or unescape: these go straight to the WHATWG parser.
+_PLAIN = r"^https?://[^\s\\\x00-\x20\u{feff}\u{200b}\u{200e}\u{200f}]+$"
+_OUTCOME = pl.Schema(
+    {
+        "row": pl.UInt32(),
+        "url": pl.String(),
+        "spelling": pl.String(),
+        "reason": pl.String(),
+        "schemeless": pl.Boolean(),
+    }
+)
+_Outcome = tuple[int, str | None, str | None, str | None, bool]
+
+
+class Style(Enum):
+    TYPED = auto()
+    """A line or cell that a person may have typed, holding any number of entries."""
+    FIELD = auto()
+    """Exactly one entry, written by a program."""
+    LINK = auto()
+    """Exactly one entry, which is a relative reference if it has no scheme."""
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """Each frame keeps the batch's order, and its columns other than `text`."""
+
+    accepted: pl.DataFrame
+    """With `url`, and `spelling` where that differs."""
+    rejected: pl.DataFrame
+    """With `reason` and `text`."""
+    skipped: pl.DataFrame
+    schemeless: int
+
+
+def parse_batch(batch: pl.DataFrame, rules: Rules, style: Style = Style.TYPED) -> Parsed:
+    """Parse the `text` column, which is under `urlyard.escape` and has no nulls."""
+    texts, carried = batch["text"], batch.drop("text")
+    doubtful = (~vectorised.is_canonical(texts)).arg_true()
+    outcomes = _settle(
+        pl.DataFrame({"row": doubtful, "text": texts.gather(doubtful)}), rules, style
+    )
+    good = outcomes.filter(pl.col("url").is_not_null())
+    bad = outcomes.filter(pl.col("reason").is_not_null())
+    blank = outcomes.filter(pl.col("url").is_null(), pl.col("reason").is_null())
+    return Parsed(
+        accepted=_accepted(carried, texts, doubtful, good),
+        rejected=carried[bad["row"]].with_columns(reason=bad["reason"], text=bad["spelling"]),
+        skipped=carried[blank["row"]],
+        schemeless=int(good["schemeless"].sum()),
+    )
+
+
+def clip(text: str) -> str:
+    """What a reject keeps of its raw text, escaped."""
+    head = _encode(text[:REJECT_TEXT_BYTES])
+    if len(head) > REJECT_TEXT_BYTES:
+        end = REJECT_TEXT_BYTES
+        while end > REJECT_TEXT_BYTES - 3 and head[end] & 0xC0 == 0x80:
+            end -= 1
+        head = head[:end]
+    return escape(head.decode("utf-8", "surrogateescape"))
+
+
+def _encode(text: str) -> bytes:
+    return unescape(escape(text)).encode("utf-8", "surrogateescape")
+
+
+def _accepted(
+    carried: pl.DataFrame, texts: pl.Series, doubtful: pl.Series, good: pl.DataFrame
+) -> pl.DataFrame:
+    """Put the settled entries back among the canonical ones, in reading order."""
+    size = texts.len()
+    canonical = pl.repeat(True, size, eager=True).scatter(doubtful, False).arg_true()
+    order = pl.DataFrame({"row": canonical, "at": canonical}).merge_sorted(
+        good.select("row", at=pl.int_range(size, size + good.height, dtype=pl.UInt32)), "row"
+    )
+    urls = pl.concat([texts, good["url"]], rechunk=True)
+    spellings = pl.concat([texts.clear(size), good["spelling"]], rechunk=True)
+    return carried[order["row"]].with_columns(
+        url=urls.gather(order["at"]), spelling=spellings.gather(order["at"])
+    )
+
+
+def _settle(entries: pl.DataFrame, rules: Rules, style: Style) -> pl.DataFrame:
+    """The outcomes of entries that are not canonical as they stand, in row order."""
+    bare_hosts = rules.base is None and style is not Style.LINK
+    mended = vectorised.mend(entries, rules, bare_hosts=bare_hosts)
+    rest = entries.join(mended, on="row", how="anti", maintain_order="left")
+    is_plain = pl.col("text").str.contains(_PLAIN) & (
+        pl.col("text").str.len_bytes() < MAX_URL_BYTES
+    )
+    outcomes: list[_Outcome] = []
+    for row, text, plain in rest.with_columns(plain=is_plain).iter_rows():
+        if plain:
+            try:
+                outcomes.append((row, serialise(text), text, None, False))
+            except Rejected as rejected:
+                outcomes.append((row, None, clip(text), rejected.reason.value, False))
+        else:
+            outcomes += _parse_text(row, unescape(text), rules, style)
+    return (
+        pl.concat(
+            [
+                mended.select("row", "url", spelling="text", reason=None, schemeless="schemeless"),
+                pl.DataFrame(outcomes, schema=_OUTCOME, orient="row"),
+            ],
+            how="vertical_relaxed",
+        )
+        .sort("row", maintain_order=True)
+        .with_columns(
+            spelling=pl.when(pl.col("spelling").ne_missing(pl.col("url"))).then("spelling")
+        )
+    )
+
+
+def _parse_text(row: int, text: str, rules: Rules, style: Style) -> list[_Outcome]:
+    if len(text) * 4 > MAX_LINE_BYTES and len(_encode(text)) > MAX_LINE_BYTES:
+        return [(row, None, clip(text), Reason.LONG_URL.value, False)]
+    entries = typed.split_line(text) if style is Style.TYPED else [typed.trim(text)]
+    outcomes: list[_Outcome] = []
+    for entry in filter(None, entries):
+        try:
+            url, schemeless = parse_entry(entry, rules, link=style is Style.LINK)
+            outcomes.append((row, url, url if entry == url else escape(entry), None, schemeless))
+        except Rejected as rejected:
+            outcomes.append((row, None, clip(entry), rejected.reason.value, False))
+    return outcomes or [(row, None, None, None, False)]

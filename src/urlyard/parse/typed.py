@@ -1,0 +1,52 @@
+"""A line as people type it: padding, quotes, comments, titles, and several URLs."""
+
+import re
+
+URL_HEADINGS = frozenset(
+    ("url", "uri", "address", "link", "loc", "location", "page", "href", "website", "site")
+) | {"domain", "host", "hostname"}
+
+_PADDING = (
+    " \t\n\r\v\f\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff\u200b\u200e\u200f"
+    + "".join(map(chr, range(0x2000, 0x200B)))
+)
+_CLOSER = {'"': '"', "'": "'", "<": ">", "“": "”", "‘": "’"}
+_URL_START = r"""["'<“‘]?(?i:https?|ftp|wss?)://"""
+_STARTS_URL = re.compile(_URL_START)
+_GAP_BEFORE_URL = re.compile(rf"[,;]?\s(?={_URL_START})")
+_COMMENT = re.compile(r"\s#")
+_LINE_BREAK = re.compile(r"[\r\n]+")
+
+
+def trim(text: str) -> str:
+    return text.strip(_PADDING)
+
+
+def is_heading(line: str) -> bool:
+    """Whether a list's first line only names its content."""
+    word = _unwrap(trim(line)).lower().removesuffix(":")
+    return word in URL_HEADINGS or word.removesuffix("s") in URL_HEADINGS
+
+
+def split_line(text: str) -> list[str]:
+    """The entries in a line or cell; none if it is blank or a comment."""
+    return [entry for line in _LINE_BREAK.split(text) for entry in _split(line)]
+
+
+def _split(line: str) -> list[str]:
+    line = trim(line)
+    if not line or line[0] == "#":
+        return []
+    if line.count(_CLOSER.get(line[0], "\n"), 1) == 1:
+        line = _unwrap(line)
+    first, *columns = _COMMENT.split(line, maxsplit=1)[0].split("\t")
+    # After a tab comes a title, unless it is plainly another URL.
+    fields = [first, *(column for column in columns if _STARTS_URL.match(trim(column)))]
+    pieces = (_unwrap(trim(piece)) for field in fields for piece in _GAP_BEFORE_URL.split(field))
+    return [piece for piece in pieces if piece]
+
+
+def _unwrap(text: str) -> str:
+    if len(text) > 1 and _CLOSER.get(text[0]) == text[-1]:
+        return trim(text[1:-1])
+    return text

@@ -1,0 +1,70 @@
+"""The entries whose canonical form can be proved without the WHATWG parser.
+
+Each pattern accepts less than the standard does. tests/test_parse_agreement.py holds the two
+paths together.
+"""
+
+import polars as pl
+
+from urlyard.parse.entry import DEFAULT_PORTS, MAX_HOST_BYTES, MAX_URL_BYTES, Rules
+
+_SCHEME = "(?:https?|ftp|wss?)"
+# A last label that starts with a letter cannot be read as an IPv4 number.
+_HOST = r"(?:[a-z0-9_-]+\.)*[a-z][a-z0-9_-]*"
+_PATH_CHAR = r"[!$-.0-;=@-\[\]_a-z|~]"
+# No segment starts with a dot, plain or escaped, so none is a dot segment.
+_SEGMENT_START = r"(?:[!$&-\-0-;=@-\[\]_a-z|~]|%[013-9A-Fa-f]|%2[0-9A-DFa-df])"
+_PATH = rf"(?:/(?:{_SEGMENT_START}{_PATH_CHAR}*)?)"
+_QUERY_AND_FRAGMENT = r"(?:\?[!$-&(-;=?-\[\]-~]*)?(?:#[!#-;=?-\[\]-_a-~]*)?"
+
+_CANONICAL = rf"^{_SCHEME}://{_HOST}{_PATH}+{_QUERY_AND_FRAGMENT}$"
+_MENDABLE = rf"^(?i-u:(?:{_SCHEME}://)?{_HOST}(?::[0-9]{{1,5}})?){_PATH}*{_QUERY_AND_FRAGMENT}$"
+_LONG_AUTHORITY = rf"^[a-z]+://[^/]{{{MAX_HOST_BYTES + 1}}}"
+
+
+def is_canonical(texts: pl.Series) -> pl.Series:
+    passed = texts.to_frame().select(pl.first().str.contains(_CANONICAL)).to_series()
+    long_rows = (texts.str.len_bytes() > MAX_HOST_BYTES).arg_true()
+    long_texts = texts.gather(long_rows)
+    over = long_texts.str.contains(_LONG_AUTHORITY) | (long_texts.str.len_bytes() > MAX_URL_BYTES)
+    return passed.scatter(long_rows.filter(over), False) if over.any() else passed
+
+
+def mend(entries: pl.DataFrame, rules: Rules, *, bare_hosts: bool) -> pl.DataFrame:
+    """Fix letter case, a default port, a missing scheme and a missing `/`.
+
+    Returns the entries that needed no more than that, with `url` and `schemeless` added.
+    """
+    text, rest, origin, host, port = map(pl.col, ("text", "rest", "origin", "host", "port"))
+    scheme, schemeless, colon = map(pl.col, ("scheme", "schemeless", "colon"))
+    split = (
+        entries.lazy()
+        .filter(text.str.contains(_MENDABLE), text.str.len_bytes() < MAX_URL_BYTES - 16)
+        .with_columns(schemeless=~text.str.contains(r"^[A-Za-z]+://"))
+        .with_columns(start=pl.when(schemeless).then(0).otherwise(text.str.find(":") + 3))
+        .with_columns(
+            scheme=pl.when(schemeless)
+            .then(pl.lit(rules.default_scheme))
+            .otherwise(text.str.head(pl.col("start").cast(pl.Int64) - 3).str.to_lowercase()),
+            rest=text.str.slice(pl.col("start")),
+        )
+        .with_columns(end=rest.str.find("[/?#]").fill_null(rest.str.len_bytes()))
+        .with_columns(
+            origin=rest.str.head(pl.col("end")).str.to_lowercase(),
+            rest=rest.str.slice(pl.col("end")).str.strip_prefix("/"),
+        )
+        .with_columns(colon=origin.str.find(":", literal=True))
+        .with_columns(
+            host=origin.str.slice(0, colon), port=origin.str.slice(colon + 1).cast(pl.Int32)
+        )
+        .filter(host.str.len_bytes() <= MAX_HOST_BYTES, port.fill_null(0) < 65536)
+        .collect()
+    )
+    if split["schemeless"].any():
+        known = list(rules.top_level_domains()) if bare_hosts else []
+        last_label = host.str.slice(host.str.find(r"\.[^.]*$") + 1)
+        split = split.filter(~schemeless | last_label.is_in(known))
+    own_port = port != scheme.replace_strict(DEFAULT_PORTS, return_dtype=pl.Int32)
+    port_text = pl.when(own_port).then(":" + port.cast(pl.String)).otherwise(pl.lit(""))
+    url = pl.concat_str(scheme, pl.lit("://"), host, port_text, pl.lit("/"), rest)
+    return split.select(*entries.columns, schemeless, url=url)

@@ -1,0 +1,1 @@
+"""Bytes in, batches of (line, text) out. One file a format."""

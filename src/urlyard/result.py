@@ -1,0 +1,56 @@
+"""The answer to a question: named, typed columns and a stream of rows."""
+
+from __future__ import annotations
+
+from collections import namedtuple
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+Row = tuple[Any, ...]
+Columns = Mapping[str, type]
+"""Each is str, int, float, bool, datetime, list (of str), or object for anything else."""
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Stream:
+    columns: Columns
+    batches: Iterable[list[Row]]
+
+
+class Result(Generic[Item]):
+    """Rows that are fetched as you iterate; each iteration asks the store afresh.
+
+    Rows are named tuples, or plain strings from `Yard.urls`. Polars, pyarrow and DuckDB take a
+    result directly, through the Arrow C stream interface.
+    """
+
+    def __init__(
+        self,
+        stream: Callable[[], AbstractContextManager[Stream]],
+        item: Callable[[Row], Item] | None = None,
+    ) -> None:
+        self._stream = stream
+        self._item = item
+
+    def __iter__(self) -> Iterator[Item]:
+        with self._stream() as stream:
+            item: Any = self._item
+            if item is None:
+                item = namedtuple("Row", list(stream.columns), rename=True)._make  # type: ignore[attr-defined]
+            for batch in stream.batches:
+                yield from map(item, batch)
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        from urlyard.frames import spill_stream
+
+        # Through a private table, so that a slow consumer does not keep the store busy.
+        with self._stream() as stream:
+            return spill_stream(stream).__arrow_c_stream__()
+
+
+def open_stream(result: Result[Any]) -> AbstractContextManager[Stream]:
+    """A result's columns and row batches, for the writers."""
+    return result._stream()

@@ -1,0 +1,63 @@
+"""Private DuckDB databases, set up to stay off the network and to spill tidily."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import duckdb
+
+if TYPE_CHECKING:
+    import polars as pl
+
+OFFLINE = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+_SPILL_PREFIX = "urlyard-spill-"
+
+
+def scratch_database(memory: int) -> duckdb.DuckDBPyConnection:
+    connection = duckdb.connect(":memory:", config=dict(OFFLINE))
+    set_limits(connection, memory)
+    return connection
+
+
+def set_limits(connection: duckdb.DuckDBPyConnection, memory: int) -> None:
+    """Cap a new database's memory, and give it a spill folder that nobody else uses."""
+    parent = Path(tempfile.gettempdir())
+    _sweep(parent)
+    # DuckDB makes the folder when it first spills, and removes it on closing.
+    folder = parent / f"{_SPILL_PREFIX}{os.getpid()}-{os.urandom(6).hex()}"
+    connection.execute(
+        f"SET memory_limit = '{memory}B'; SET temp_directory = {quote(str(folder))};"
+        "SET enable_progress_bar = false"
+    )
+
+
+def quote(text: str) -> str:
+    """A DuckDB string literal, for the places that take no parameter."""
+    return "'" + text.replace("'", "''") + "'"
+
+
+class ArrowStream:
+    """Shows DuckDB only a frame's Arrow stream; given the frame itself, it asks for pyarrow."""
+
+    def __init__(self, frame: pl.DataFrame) -> None:
+        self._frame = frame
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self._frame.__arrow_c_stream__()
+
+
+def _sweep(parent: Path) -> None:
+    """Remove the spill folders of processes that were killed."""
+    if os.name != "posix":
+        return
+    for folder in parent.glob(f"{_SPILL_PREFIX}*"):
+        try:
+            os.kill(int(folder.name.split("-")[2]), 0)
+        except ProcessLookupError:
+            shutil.rmtree(folder, ignore_errors=True)
+        except (OSError, ValueError, OverflowError):
+            continue

@@ -1,0 +1,34 @@
+"""Limits on memory and time, shared by every database."""
+
+import re
+from dataclasses import dataclass
+
+from urlyard.errors import UsageError
+
+DEFAULT_MEMORY = "2GB"
+DEFAULT_WAIT = 60.0
+_LEAST_MEMORY = 200_000_000
+_SIZE = re.compile(r"\s*(\d+(?:\.\d+)?)\s*([kmgt])(i?)b?\s*", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Settings:
+    memory: int
+    """Bytes to work in before spilling to disk."""
+    wait: float
+    """Seconds to wait for a busy store."""
+    timeout: float | None = None
+    """Seconds that one question may take."""
+
+
+def parse_memory(size: str | int) -> int:
+    if isinstance(size, int):
+        count = size
+    elif found := _SIZE.fullmatch(size):
+        power = "kmgt".index(found[2].lower()) + 1
+        count = int(float(found[1]) * (1024 if found[3] else 1000) ** power)
+    else:
+        raise UsageError(f"{size!r} is not a size. Give --memory a value such as 500MB or 4GB.")
+    if count < _LEAST_MEMORY:
+        raise UsageError(f"{size} is too little memory to work in. Give --memory 200MB or more.")
+    return count

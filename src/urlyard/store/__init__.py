@@ -1,0 +1,1 @@
+"""The tables, and how rows get in and out of them on any database."""

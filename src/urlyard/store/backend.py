@@ -1,0 +1,90 @@
+"""What a database must provide.
+
+Statements name their parameters `$like_this`, and `params` may hold more than a statement uses.
+Every method raises urlyard's errors, never a driver's.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, Any
+
+from urlyard.result import Columns, Row, Stream
+from urlyard.settings import Settings
+from urlyard.store.schema import Table
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Params = Mapping[str, Any]
+
+
+class Session(ABC):
+    """One transaction, which sees one state of the store. It runs one statement at a time."""
+
+    @abstractmethod
+    def stream(self, sql: str, params: Params | None = None) -> Stream:
+        """Run a query. Rows are fetched as the batches are consumed."""
+
+    @abstractmethod
+    def frames(
+        self, sql: str, columns: Columns, params: Params | None = None
+    ) -> Iterator[pl.DataFrame]:
+        """Run a query, and give its rows as frames of bounded size."""
+
+    @abstractmethod
+    def user_query(self, sql: str) -> Stream:
+        """Run one statement exactly as a user wrote it, refusing any that could write."""
+
+    @abstractmethod
+    def execute(self, sql: str, params: Params | None = None) -> None: ...
+
+    @abstractmethod
+    def interrupt(self) -> None:
+        """Stop the running statement. Called from another thread."""
+
+    @abstractmethod
+    def table_names(self) -> set[str]:
+        """The tables and views that are there, ours or not."""
+
+    @abstractmethod
+    def create_tables(self) -> None:
+        """Create whichever of the schema's tables and views are missing."""
+
+    @abstractmethod
+    def append(self, table: Table, frame: pl.DataFrame) -> None:
+        """Bulk-copy finished rows. Rows for `url` come with the whole URL in a `url` column."""
+
+    @abstractmethod
+    def stage(self, table: Table, frame: pl.DataFrame) -> AbstractContextManager[None]:
+        """Hold rows in a temporary table, which a statement may name only once."""
+
+    @abstractmethod
+    def find_urls(self, urls: pl.DataFrame) -> Iterator[pl.DataFrame]:
+        """`n` and `id` of those that are stored. `urls` has `n`, `url` and the URL's parts."""
+
+    def narrow(self, reversed_prefixes: Sequence[str]) -> None:  # noqa: B027
+        """A hint: only URLs whose `reversed_name` has one of these prefixes will be read."""
+
+    def rows(self, sql: str, params: Params | None = None) -> list[Row]:
+        """All the rows of a small result."""
+        return [row for batch in self.stream(sql, params).batches for row in batch]
+
+    def count(self, sql: str, params: Params | None = None) -> int:
+        return int(self.rows(sql, params)[0][0] or 0)
+
+
+class Backend(ABC):
+    label: str
+    """Names the database in messages. Holds no password."""
+    settings: Settings
+
+    @abstractmethod
+    def read(self) -> AbstractContextManager[Session]:
+        """A read-only transaction."""
+
+    @abstractmethod
+    def write(self, *, create: bool) -> AbstractContextManager[Session]:
+        """A transaction under the store's one writer lock, committed unless the block raises."""

@@ -1,0 +1,89 @@
+"""Adding parsed entries to the store, one segment at a time.
+
+The client deduplicates a segment, the database says which of its hosts and URLs it has, and the
+rest are numbered and bulk-copied. Ids are given here, so they are the same on every database.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import polars as pl
+
+from urlyard.parse.hosts import describe_hosts
+from urlyard.parse.parts import cut_urls, split_origins
+from urlyard.store import meta
+from urlyard.store.backend import Session
+from urlyard.store.distinct import find_distinct
+from urlyard.store.schema import HOST, URL, Column, Kind, Table
+from urlyard.store.sightings import count_sightings
+
+_SOUGHT_HOST = Table("sought_host", (Column("n", Kind.BIGINT), Column("name", Kind.NAME)))
+
+
+@dataclass(frozen=True)
+class Merged:
+    new_urls: pl.Series
+    new_hosts: int
+    sightings: pl.DataFrame
+
+
+class Merger:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._rules = meta.suffix_rules(session)
+
+    def merge(self, entries: pl.DataFrame) -> Merged:
+        """Store the new hosts and URLs of `entries` (`input_id`, `line`, `url`, `spelling`)."""
+        last_old_host = meta.last_id(self._session, HOST)
+        distinct = find_distinct(entries["url"])
+        urls = self._split(entries["url"].filter(distinct.is_first))
+
+        # A URL on a new host cannot be stored already.
+        sought = urls.with_row_index("n").filter(pl.col("host_id") <= last_old_host)
+        found = self._session.find_urls(sought) if sought.height else ()
+        ids, is_new = self._number(URL, urls.height, found)
+        new_urls = urls.with_columns(id=ids).filter(is_new)
+        self._session.append(URL, new_urls)
+
+        numbered = entries.drop("url").with_columns(url_id=ids.gather(distinct.numbers()))
+        return Merged(
+            new_urls=new_urls["url"],
+            new_hosts=meta.last_id(self._session, HOST) - last_old_host,
+            sightings=count_sightings(numbered, distinct),
+        )
+
+    def _split(self, urls: pl.Series) -> pl.DataFrame:
+        """The url table's columns but `id`, with the hosts stored."""
+        cut = cut_urls(urls)
+        distinct_origins = find_distinct(cut["origin"])
+        origins = split_origins(cut["origin"].filter(distinct_origins.is_first))
+        distinct_hosts = find_distinct(origins["host"])
+        host_ids = self._store_hosts(origins["host"].filter(distinct_hosts.is_first))
+        origins = origins.drop("host").with_columns(
+            host_id=host_ids.gather(distinct_hosts.numbers())
+        )
+        return cut.drop("origin").with_columns(*origins[distinct_origins.numbers()], url=urls)
+
+    def _store_hosts(self, names: pl.Series) -> pl.Series:
+        found: list[pl.DataFrame] = []
+        if meta.last_id(self._session, HOST):
+            with self._session.stage(_SOUGHT_HOST, names.to_frame("name").with_row_index("n")):
+                query = "SELECT s.n, h.id FROM host h JOIN sought_host s ON s.name = h.name"
+                found += self._session.frames(query, {"n": int, "id": int})
+        ids, is_new = self._number(HOST, names.len(), found)
+        if is_new.any():
+            hosts = describe_hosts(names.filter(is_new), self._rules)
+            self._session.append(HOST, hosts.with_columns(id=ids.filter(is_new)))
+        return ids
+
+    def _number(
+        self, table: Table, count: int, found: Iterable[pl.DataFrame]
+    ) -> tuple[pl.Series, pl.Series]:
+        """Each row's id, found or newly taken, and whether it is new."""
+        ids = pl.repeat(None, count, dtype=pl.Int64, eager=True)
+        for part in found:
+            ids.scatter(part["n"], part["id"])
+        is_new = ids.is_null()
+        taken = meta.take_ids(self._session, table, int(is_new.sum()))
+        fresh = is_new.cum_sum().cast(pl.Int64) + (taken.start - 1)
+        return fresh.zip_with(is_new, ids), is_new

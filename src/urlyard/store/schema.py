@@ -1,0 +1,210 @@
+"""The data model, in terms that each database turns into its own DDL. See docs/schema.md."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import Enum, auto
+
+from urlyard.result import Columns
+
+
+class Kind(Enum):
+    BIGINT = auto()
+    INTEGER = auto()
+    BOOLEAN = auto()
+    TIME = auto()
+    """UTC, in whole seconds."""
+    WORD = auto()
+    """One of a few short values."""
+    NAME = auto()
+    """At most 255 characters, so it can be indexed and sorted anywhere."""
+    TEXT = auto()
+    """Any length."""
+
+
+_PYTHON_TYPES = {Kind.BIGINT: int, Kind.INTEGER: int, Kind.BOOLEAN: bool, Kind.TIME: datetime}
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Kind
+    nullable: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    """Keys and indexes are for the servers. Scanning engines are quicker without them."""
+
+    name: str
+    columns: tuple[Column, ...]
+    key: tuple[str, ...] = ()
+    unique: tuple[str, ...] = ()
+    indexed: tuple[str, ...] = ()
+
+    @property
+    def types(self) -> Columns:
+        return {column.name: _PYTHON_TYPES.get(column.kind, str) for column in self.columns}
+
+    @property
+    def column_list(self) -> str:
+        return ", ".join(column.name for column in self.columns)
+
+
+META = Table("urlyard_meta", (Column("name", Kind.NAME), Column("value", Kind.TEXT)), key=("name",))
+SOURCE = Table("source", (Column("id", Kind.BIGINT), Column("name", Kind.TEXT)), key=("id",))
+INPUT = Table(
+    "input",
+    (
+        Column("id", Kind.BIGINT),
+        Column("source_id", Kind.BIGINT),
+        Column("name", Kind.TEXT),
+        Column("digest", Kind.NAME, nullable=True),
+        Column("options", Kind.TEXT),
+        Column("read_as", Kind.TEXT),
+        Column("loaded_at", Kind.TIME),
+        Column("accepted", Kind.BIGINT),
+        Column("rejected", Kind.BIGINT),
+        Column("skipped", Kind.BIGINT),
+    ),
+    key=("id",),
+    indexed=("source_id",),
+)
+HOST = Table(
+    "host",
+    (
+        Column("id", Kind.BIGINT),
+        Column("name", Kind.NAME),
+        Column("idn_flag", Kind.BOOLEAN),
+        Column("idn_name", Kind.NAME, nullable=True),
+        Column("kind", Kind.WORD),
+        Column("suffix", Kind.NAME, nullable=True),
+        Column("domain", Kind.NAME, nullable=True),
+        Column("site", Kind.NAME, nullable=True),
+        Column("mixed_script", Kind.BOOLEAN),
+        Column("reversed_name", Kind.NAME),
+    ),
+    key=("id",),
+    unique=("name",),
+    indexed=("domain", "reversed_name"),
+)
+URL = Table(
+    "url",
+    (
+        Column("id", Kind.BIGINT),
+        Column("scheme", Kind.WORD),
+        Column("userinfo", Kind.TEXT, nullable=True),
+        Column("host_id", Kind.BIGINT),
+        Column("port", Kind.INTEGER, nullable=True),
+        Column("path", Kind.TEXT),
+        Column("query", Kind.TEXT, nullable=True),
+        Column("fragment", Kind.TEXT, nullable=True),
+    ),
+    key=("id",),
+    indexed=("host_id",),
+)
+SIGHTING = Table(
+    "sighting",
+    (
+        Column("input_id", Kind.BIGINT),
+        Column("url_id", Kind.BIGINT),
+        Column("spelling", Kind.TEXT, nullable=True),
+        Column("hits", Kind.BIGINT),
+        Column("line", Kind.BIGINT, nullable=True),
+    ),
+    indexed=("input_id", "url_id"),
+)
+REJECT = Table(
+    "reject",
+    (
+        Column("input_id", Kind.BIGINT),
+        Column("line", Kind.BIGINT, nullable=True),
+        Column("reason", Kind.NAME),
+        Column("text", Kind.TEXT),
+    ),
+    indexed=("input_id",),
+)
+HOST_LOOKUP = Table(
+    "host_lookup",
+    (
+        Column("host_id", Kind.BIGINT),
+        Column("status", Kind.WORD),
+        Column("checked_at", Kind.TIME),
+        Column("cnames", Kind.TEXT, nullable=True),
+    ),
+    key=("host_id",),
+)
+ADDRESS = Table(
+    "address",
+    (
+        Column("id", Kind.BIGINT),
+        Column("ip", Kind.NAME),
+        Column("sort_key", Kind.NAME),
+        Column("network", Kind.NAME),
+        Column("scope", Kind.WORD),
+        Column("status", Kind.WORD, nullable=True),
+        Column("checked_at", Kind.TIME, nullable=True),
+        Column("asn", Kind.BIGINT, nullable=True),
+        Column("as_name", Kind.NAME, nullable=True),
+    ),
+    key=("id",),
+    unique=("ip",),
+    indexed=("sort_key",),
+)
+HOST_ADDRESS = Table(
+    "host_address",
+    (
+        Column("host_id", Kind.BIGINT),
+        Column("address_id", Kind.BIGINT),
+        Column("is_current", Kind.BOOLEAN),
+        Column("first_seen", Kind.TIME),
+        Column("last_seen", Kind.TIME),
+    ),
+    key=("host_id", "address_id"),
+    indexed=("address_id",),
+)
+REVERSE_NAME = Table(
+    "reverse_name",
+    (Column("address_id", Kind.BIGINT), Column("name", Kind.TEXT)),
+    indexed=("address_id",),
+)
+
+# META is first: where DDL cannot roll back, it marks half-made tables as ours.
+TABLES = (
+    META,
+    SOURCE,
+    INPUT,
+    HOST,
+    URL,
+    SIGHTING,
+    REJECT,
+    HOST_LOOKUP,
+    ADDRESS,
+    HOST_ADDRESS,
+    REVERSE_NAME,
+)
+
+# CASE around each optional part, since the databases disagree on concat() with a NULL.
+VIEWS = {
+    "urls": """
+        SELECT u.id,
+               concat(u.scheme, '://',
+                      CASE WHEN u.userinfo IS NULL THEN '' ELSE concat(u.userinfo, '@') END,
+                      h.name,
+                      CASE WHEN u.port IS NULL THEN '' ELSE concat(':', u.port) END,
+                      u.path,
+                      CASE WHEN u.query IS NULL THEN '' ELSE concat('?', u.query) END,
+                      CASE WHEN u.fragment IS NULL THEN '' ELSE concat('#', u.fragment) END) AS url,
+               u.scheme, u.userinfo, h.name AS host, u.port, u.path, u.query, u.fragment,
+               u.host_id, h.idn_flag, h.idn_name, h.kind, h.suffix, h.domain, h.site,
+               h.mixed_script, h.reversed_name
+        FROM url u JOIN host h ON h.id = u.host_id
+    """,
+    "host_addresses": """
+        SELECT h.id AS host_id, h.name AS host, h.idn_name, a.id AS address_id, a.ip, a.network,
+               a.scope, a.asn, a.as_name, r.name AS ptr, l.is_current, l.first_seen, l.last_seen
+        FROM host_address l
+        JOIN host h ON h.id = l.host_id
+        JOIN address a ON a.id = l.address_id
+        LEFT JOIN reverse_name r ON r.address_id = a.id
+    """,
+}

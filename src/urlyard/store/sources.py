@@ -1,0 +1,65 @@
+"""Finding sources, and removing what they held."""
+
+from collections.abc import Collection, Iterable
+
+from urlyard.errors import StoreError
+from urlyard.escape import escape
+from urlyard.store.backend import Session
+from urlyard.summaries import Removed
+
+_NAMES_SHOWN = 8
+
+
+def source_ids(session: Session) -> dict[str, int]:
+    return dict(session.rows("SELECT name, id FROM source ORDER BY id"))
+
+
+def find_sources(session: Session, names: Collection[str]) -> list[int]:
+    known = source_ids(session) if names else {}
+    ids = []
+    for name in names:
+        # As typed, or as `sources` shows it.
+        found = known.get(escape(name), known.get(name))
+        if found is None:
+            shown = ", ".join(list(known)[:_NAMES_SHOWN]) or "none"
+            more = "; `urlyard sources` lists all" if len(known) > _NAMES_SHOWN else ""
+            raise StoreError(f"There is no source named {name!r}. The store has: {shown}{more}.")
+        ids.append(found)
+    return ids
+
+
+def inputs_of(sources: Iterable[int]) -> str:
+    """A subquery for the ids of these sources' inputs."""
+    return f"SELECT id FROM input WHERE source_id IN ({', '.join(map(str, sources))})"
+
+
+def empty_sources(session: Session, sources: Collection[int]) -> None:
+    """Forget what was read into these sources. `remove_orphans` must follow."""
+    session.execute(f"DELETE FROM sighting WHERE input_id IN ({inputs_of(sources)})")
+    session.execute(f"DELETE FROM reject WHERE input_id IN ({inputs_of(sources)})")
+    session.execute(f"DELETE FROM input WHERE source_id IN ({', '.join(map(str, sources))})")
+
+
+def drop_sources(session: Session, names: Collection[str]) -> Removed:
+    sources = find_sources(session, names)
+    empty_sources(session, sources)
+    session.execute(f"DELETE FROM source WHERE id IN ({', '.join(map(str, sources))})")
+    return remove_orphans(session)
+
+
+def remove_orphans(session: Session) -> Removed:
+    totals = "SELECT (SELECT count(*) FROM url), (SELECT count(*) FROM host)"
+    urls, hosts = session.rows(totals)[0]
+    for table, holder, link in (
+        ("url", "sighting", "sighting.url_id = url.id"),
+        ("host", "url", "url.host_id = host.id"),
+        ("host_lookup", "host", "host.id = host_lookup.host_id"),
+        ("host_address", "host", "host.id = host_address.host_id"),
+        ("address", "host_address", "host_address.address_id = address.id"),
+        ("reverse_name", "address", "address.id = reverse_name.address_id"),
+    ):
+        session.execute(
+            f"DELETE FROM {table} WHERE NOT EXISTS (SELECT 1 FROM {holder} WHERE {link})"
+        )
+    urls_left, hosts_left = session.rows(totals)[0]
+    return Removed(urls - urls_left, hosts - hosts_left)

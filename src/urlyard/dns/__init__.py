@@ -1,0 +1,1 @@
+"""Asking name servers, and judging their replies. Knows no database."""

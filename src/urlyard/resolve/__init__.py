@@ -1,0 +1,1 @@
+"""A run of `resolve`: picking what is due, asking, and storing in batches."""

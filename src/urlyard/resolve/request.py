@@ -1,0 +1,79 @@
+"""What a run of `resolve` was asked to do."""
+
+import math
+import re
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from urlyard.errors import UsageError
+from urlyard.summaries import OnProgress
+
+DEFAULT_RATE = 500
+DEFAULT_CONCURRENCY = 100
+DEFAULT_TIMEOUT = 2.0
+DEFAULT_RETRIES = 2
+
+_MOST_CONCURRENCY = 5000
+_LONGEST_TIMEOUT = 300
+_AGE = re.compile(r"\s*([0-9]{1,9}(?:\.[0-9]+)?)\s*([smhdw])\s*")
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
+
+
+@dataclass(frozen=True)
+class ResolveRequest:
+    resolvers: tuple[str, ...] = ()
+    resolv_conf: str | None = None
+    rate: float = DEFAULT_RATE
+    concurrency: int = DEFAULT_CONCURRENCY
+    timeout: float = DEFAULT_TIMEOUT
+    retries: int = DEFAULT_RETRIES
+    ptr: bool = True
+    refresh: bool = False
+    older_than: str | timedelta | None = None
+    asn_db: str | None = None
+    progress: OnProgress | None = None
+
+    def __post_init__(self) -> None:
+        if self.resolvers and self.resolv_conf:
+            raise UsageError("--resolver and --resolv-conf both name the servers. Give only one.")
+        if self.refresh and self.older_than is not None:
+            raise UsageError("--refresh asks again whatever the age. Give it or --older-than.")
+        if not 0 <= self.rate < math.inf:
+            raise UsageError(
+                f"{self.rate} is not a rate. Give --rate queries a second, or 0 for no limit."
+            )
+        if not (isinstance(self.concurrency, int) and 1 <= self.concurrency <= _MOST_CONCURRENCY):
+            raise UsageError(
+                f"A concurrency of {self.concurrency} cannot work. "
+                f"Give --concurrency a whole number from 1 to {_MOST_CONCURRENCY}."
+            )
+        if not 0 < self.timeout <= _LONGEST_TIMEOUT:
+            raise UsageError(
+                f"A time-out of {self.timeout} cannot work. "
+                f"Give --timeout seconds above 0, up to {_LONGEST_TIMEOUT}."
+            )
+        if not (isinstance(self.retries, int) and self.retries >= 0):
+            raise UsageError(f"{self.retries} is not a count. Give --retries 0 or more.")
+        if self.older_than is not None:
+            _seconds(self.older_than)
+
+    def stale_until(self, now: datetime) -> datetime:
+        """A settled answer from this time or before is asked for again."""
+        if self.refresh:
+            return datetime.max
+        if (
+            self.older_than is None
+            or _seconds(self.older_than) > (now - datetime.min).days * 86_400
+        ):
+            return datetime.min
+        return now - timedelta(seconds=_seconds(self.older_than))
+
+
+def _seconds(age: str | timedelta) -> float:
+    if isinstance(age, timedelta) and age >= timedelta():
+        return age.total_seconds()
+    if isinstance(age, str) and (found := _AGE.fullmatch(age)):
+        return float(found[1]) * _SECONDS[found[2]]
+    raise UsageError(
+        f"{str(age)!r} is not an age. Give --older-than a value such as 30m, 12h, 7d or 2w."
+    )

@@ -1,0 +1,21 @@
+"""What `resolve` reports when it ends."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class ResolveSummary:
+    """Where the chosen hosts and their addresses stand, with what earlier runs settled.
+
+    `statuses` counts the hosts under every status, and adds up to `hosts`. `ptr_statuses` does
+    the same for `addresses`; it falls short only by those left unasked under `ptr=False`.
+    """
+
+    hosts: int
+    looked_up: int
+    statuses: Mapping[str, int]
+    addresses: int
+    ptr_looked_up: int
+    ptr_statuses: Mapping[str, int]
+    queries: int

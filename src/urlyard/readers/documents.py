@@ -1,25 +1,130 @@
 """From a stream of bytes to the documents in it."""
 
-import codecs
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterable, Iterator
+from importlib import import_module
 
-from urlyard.errors import InputError
-from urlyard.readers.base import Document, ReadOptions
+import polars as pl
+
+from urlyard.errors import InputError, UsageError
+from urlyard.parse.batch import Style
+from urlyard.parse.typed import split_line
+from urlyard.readers import FORMATS, detect
+from urlyard.readers.base import Document, Entries, ReadOptions
+from urlyard.readers.delimited import read_delimited
 from urlyard.readers.lines import read_lines
+from urlyard.readers.looks import look_of
+from urlyard.readers.separator import find_separator
+from urlyard.readers.source import Source
 from urlyard.readers.unpack import Bytes, Digested, Readable, unpack
 
-_HEAD_BYTES = 8192
+_MAX_ARCHIVE_DEPTH = 3
+_WORKBOOKS = ("xlsx", "xls", "ods")
+# By name, so that a load imports only the readers that it uses.
+_READERS = {
+    "parquet": ("parquet", "read_parquet"),
+    "json": ("json_document", "read_json"),
+    "har": ("json_document", "read_har"),
+    "jsonl": ("json_lines", "read_json_lines"),
+    "sitemap": ("sitemap", "read_sitemap"),
+    "squid": ("logs", "read_squid"),
+    "apache": ("logs", "read_access_log"),
+    "nginx": ("logs", "read_access_log"),
+    "cdx": ("cdx", "read_cdx"),
+    "cdxj": ("cdx", "read_cdxj"),
+    "warc": ("warc", "read_warc"),
+    "html": ("html_links", "read_html"),
+    "text": ("prose", "read_prose"),
+}
+_LABELS = {"apache": "access log", "nginx": "access log", "squid": "squid log"}
 
 
 def read_documents(stream: Readable, name: str, options: ReadOptions) -> Iterator[Document]:
+    """Each document must be read through before the next is asked for."""
+    if options.format not in (None, *FORMATS):
+        raise UsageError(
+            f"{options.format!r} is not an input format. Give one of {', '.join(FORMATS)}."
+        )
+    return _documents(stream, name, options, depth=0)
+
+
+def _documents(stream: Readable, name: str, options: ReadOptions, depth: int) -> Iterator[Document]:
     digested = Digested(unpack(stream, name))
-    data = Bytes(digested, name)
-    head = data.peek(_HEAD_BYTES)
-    if (
-        head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        or head.count(0) > 2 + len(head) // 500
-    ):
-        raise InputError(f"{name} is not UTF-8 text. Give a list with one URL a line.")
-    blocks = iter(partial(data.read, options.block_bytes), b"")
-    yield Document(name, read_lines(blocks), digested.hexdigest, lambda: "list, UTF-8")
+    source = Source(Bytes(digested, name), options)
+
+    def document(kind: str, batches: Iterator[Entries]) -> Document:
+        return Document(name, batches, digested.hexdigest, lambda: _read_as(kind, source))
+
+    container = detect.container_format(source)
+    if container not in ("zip", "tar", "xls") and options.format not in _WORKBOOKS:
+        yield document(*_read(source, options.format or container))
+        return
+
+    from urlyard.readers import archive
+
+    if container == "tar":
+        yield from _members(archive.tar_members(source), source, depth)
+        return
+    with source.on_disk() as file:
+        zipped = archive.open_zip(source, file) if container == "zip" else None
+        kind = archive.workbook_format(zipped, source) if zipped else container or options.format
+        if zipped and not kind:
+            yield from _members(archive.zip_members(zipped, source), source, depth)
+        elif kind and options.format in (None, *_WORKBOOKS):
+            from urlyard.readers.workbook import read_workbook
+
+            yield document(kind, read_workbook(source, file))
+        else:
+            raise source.broken(f"it is a workbook, not {options.format}", "Leave out --format.")
+
+
+def _members(
+    members: Iterable[tuple[str, Readable]], source: Source, depth: int
+) -> Iterator[Document]:
+    if depth == _MAX_ARCHIVE_DEPTH:
+        raise source.broken(f"archives nest over {_MAX_ARCHIVE_DEPTH} deep", "Unpack it first.")
+    for name, stream in members:
+        yield from _documents(stream, f"{source.name}/{name}", source.options, depth + 1)
+
+
+def _read(source: Source, kind: str | None) -> tuple[str, Iterator[Entries]]:
+    if kind is None:
+        detect.refuse_binary(source)
+        kind = detect.text_format(source)
+    if kind in _READERS:
+        module, function = _READERS[kind]
+        batches = getattr(import_module(f"urlyard.readers.{module}"), function)(source)
+    elif kind != "list" and (separator := find_separator(source)):
+        kind, batches = "tsv" if separator == "\t" else "csv", read_delimited(source, separator)
+    else:
+        kind, batches = "list", read_lines(source.blocks())
+    return kind, _without_guesses(batches, source)
+
+
+def _without_guesses(batches: Iterable[Entries], source: Source) -> Iterator[Entries]:
+    """Stop where a doubtful encoding would decide what is stored."""
+    for entries in batches:
+        if source.decoder and source.decoder.is_doubtful:
+            foreign = entries.frame.filter(pl.col("text").str.contains(r"[^\x00-\x7f]|\\x[89a-f]"))
+            is_relative = bool(source.options.base) or entries.style is Style.LINK
+            for line, text in foreign.iter_rows():
+                urls = split_line(text) if entries.style is Style.TYPED else [text]
+                if any(_is_foreign(url) and (is_relative or _may_be_url(url)) for url in urls):
+                    raise InputError(
+                        f"{source.name} is not UTF-8, and the URL at line {line:,} depends on its "
+                        "encoding. Name it, as in --encoding windows-1252 or --encoding shift_jis; "
+                        "--encoding utf-8 keeps the bytes as they are."
+                    )
+        yield entries
+
+
+def _is_foreign(text: str) -> bool:
+    return not text.isascii() or "\\x" in text
+
+
+def _may_be_url(text: str) -> bool:
+    return bool(look_of(text)) or ("." in text and " " not in text)
+
+
+def _read_as(kind: str, source: Source) -> str:
+    encoding = [source.decoder.label] if source.decoder else []
+    return ", ".join([_LABELS.get(kind, kind), *encoding, *source.choices])

@@ -1,0 +1,154 @@
+"""Whether text is a table, and what separates its cells.
+
+URLs may hold commas and semicolons, so a separator counts only where what follows it could not
+well be the rest of a URL.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from enum import Enum, auto
+from itertools import islice
+
+from urlyard.errors import InputError
+from urlyard.parse.typed import trim
+from urlyard.readers.csv_records import records_in
+from urlyard.readers.looks import Look, is_usual_name, look_of
+from urlyard.readers.source import Source
+from urlyard.readers.table import Row, find_header
+
+ONE_COLUMN = "\n"
+"""A separator that no line holds."""
+SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*$', re.IGNORECASE)
+
+_SEPARATORS = "\t;,|"
+_SNIFF_BYTES = 64 * 1024
+_SNIFF_ROWS = 200
+_NOTE = re.compile(r"\s#|\t")
+_NO_PATH = re.compile(r"(?:\w+://)?[^/?#]*")
+_DATE = re.compile(r"\d{1,4}[/.-]\d{1,2}[/.-]\d{1,4}|(?:text|image|application)/[\w.+-]+")
+_REST_OF_URL = re.compile(r"[_%+]|[^\s,;]*(?:[/=&?#]|\.[A-Za-z]\w{1,4}$)")
+_NUMBERS_IN_URL = re.compile(r"[=@][-\d.]+$")
+_VALUE = re.compile(r"-?[\d.,:%]+|[^\W\d_a-z]\w*|true|false")
+
+
+class _Sign(Enum):
+    TABLE = auto()
+    LIST = auto()
+    VALUE = auto()
+    """A number or a name follows: a cell, if the file is named as a table."""
+    UNCLEAR = auto()
+
+
+def find_separator(source: Source) -> str | None:
+    """None for a plain list."""
+    options = source.options
+    is_told = options.format in ("csv", "tsv") or bool(options.columns)
+    is_named = is_told or source.ending in ("csv", "tsv")
+    head = source.head[:_SNIFF_BYTES]
+    present = [mark for mark in _SEPARATORS if mark.encode() in head]
+    if not (present or is_named):
+        return None
+    lines = source.head_lines(_SNIFF_BYTES)
+    if lines and (declared := SEPARATOR_LINE.match(lines[0])):
+        return declared[1]
+    if options.format == "tsv":
+        return "\t"
+    if not is_named and _is_plainly_a_list(lines, present):
+        return None
+    tables = {mark: _rows(lines, mark) for mark in present}
+    scores = {mark: _score(rows, mark, lines, is_named) for mark, rows in tables.items()}
+    best = max(scores, key=scores.__getitem__, default=None)
+    if best and scores[best] > (0, 0):
+        return best
+    for mark, rows in tables.items():
+        if is_told and _evenness(rows) > 0.5:
+            return mark
+        if _is_unclear(rows, mark, is_named):
+            raise InputError(
+                f"Cannot tell whether each {mark!r} in {source.name} is part of a URL or starts "
+                "another column. Give --format list or --format csv."
+            )
+    return ONE_COLUMN if is_told or (is_named and _is_one_column_table(lines)) else None
+
+
+def _is_plainly_a_list(lines: Sequence[str], marks: Sequence[str]) -> bool:
+    """The cheap test that most lists pass: a URL first, and few lines with any separator."""
+    top = [line for line in lines[:_SNIFF_ROWS] if line]
+    marked = max(sum(mark in line for line in top) for mark in marks)
+    is_bare = bool(top) and not any(mark in top[0] for mark in marks)
+    return is_bare and marked * 4 < len(top) and look_of(top[0]) is Look.URL
+
+
+def _rows(lines: Sequence[str], mark: str) -> list[Row]:
+    rows = (record.cells for record in islice(records_in(lines, mark), _SNIFF_ROWS))
+    return [row for row in rows if row and any(map(trim, row)) and not _is_comment(row)]
+
+
+def _is_comment(row: Row) -> bool:
+    return trim(row[0]).startswith("#") and trim(row[0]) != "#"
+
+
+def _score(rows: list[Row], mark: str, lines: Sequence[str], is_named: bool) -> tuple[int, float]:
+    """Above (0, 0) for a table. A header that names the URL column counts most."""
+    header = find_header(rows)
+    names = () if header is None else rows[header]
+    body = rows if header is None else rows[header + 1 :]
+    evenness = _evenness(body)
+    fits = sum(len(row) >= len(names) > 1 for row in body) * 2 > len(body)
+    if len(names) > 1 and any(map(is_usual_name, names)):
+        return 2 + fits, evenness
+    signs = Counter(_sign(row, mark, is_named) for row in body if any(map(look_of, row)))
+    if not signs:
+        return (1, evenness) if is_named and fits else (0, 0)
+    # A cell that was quoted is no longer the start of its line.
+    quoted = sum(line.startswith('"') and f'"{mark}' in line for line in lines[:_SNIFF_ROWS])
+    for_table = signs[_Sign.TABLE] + quoted
+    if fits:
+        for_table += signs[_Sign.VALUE] + signs[_Sign.UNCLEAR] + signs[_Sign.LIST] * is_named / 2
+    elif evenness >= 0.8 and (for_table or (is_named and len(body) > 1)):
+        for_table += signs[_Sign.VALUE] + signs[_Sign.UNCLEAR] * bool(for_table)
+    is_table = for_table * 2 > signs.total() or (fits and is_named and evenness == 1)
+    return (1, evenness + fits) if is_table else (0, 0)
+
+
+def _sign(row: Row, mark: str, is_named: bool) -> _Sign:
+    first = trim(row[0])
+    if len(row) == 1 or _NOTE.search(first):
+        return _Sign.LIST
+    if not look_of(first):
+        return _Sign.TABLE
+    if mark == "\t":
+        return _Sign.TABLE if is_named else _Sign.LIST
+    after = row[1]
+    if look_of(after) is Look.URL:
+        return _Sign.LIST if after[0].isspace() and not is_named else _Sign.TABLE
+    if _NO_PATH.fullmatch(first) or not trim(after) or _DATE.match(after):
+        return _Sign.TABLE
+    rest = _NOTE.split(mark.join(row[1:]))[0].strip()
+    if _REST_OF_URL.match(after) or (" " in first and _REST_OF_URL.match(rest.rpartition(" ")[2])):
+        return _Sign.UNCLEAR if look_of(after) and is_named else _Sign.LIST
+    if " " in rest or after[0] == " " or any(look_of(cell) is Look.URL for cell in row[2:]):
+        return _Sign.TABLE
+    if _NUMBERS_IN_URL.search(first) or (_REST_OF_URL.match(row[-1]) and not _DATE.match(row[-1])):
+        return _Sign.UNCLEAR if is_named else _Sign.LIST
+    return _Sign.VALUE if _VALUE.fullmatch(after) else _Sign.UNCLEAR
+
+
+def _evenness(rows: Sequence[Row]) -> float:
+    """The share of rows that have the commonest number of cells, if that is more than one."""
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    return max(widths.values()) / len(rows) if widths else 0
+
+
+def _is_unclear(rows: Sequence[Row], mark: str, is_named: bool) -> bool:
+    signs = [_sign(row, mark, is_named) for row in rows if any(map(look_of, row))]
+    doubts = sum(sign is not _Sign.LIST for sign in signs)
+    return doubts >= 2 - is_named and doubts >= 0.8 * len(signs)
+
+
+def _is_one_column_table(lines: Sequence[str]) -> bool:
+    """Whether it has what a list would misread: a title, or quotes doubled inside quotes."""
+    rows = _rows(lines, ONE_COLUMN)
+    has_title = find_header(rows) is not None and any(look_of(row[0]) for row in rows)
+    return has_title or any(line.startswith('"') and '""' in line[1:-1] for line in lines)

@@ -6,6 +6,8 @@ from collections import namedtuple
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 Row = tuple[Any, ...]
@@ -18,6 +20,10 @@ Item = TypeVar("Item")
 class Stream:
     columns: Columns
     batches: Iterable[list[Row]]
+    bare: bool = False
+    """Whether its one column is printed as bare lines when no format is named."""
+    escaped: bool = False
+    """Whether bare lines must undo `urlyard.escape`, to give back the bytes that were read."""
 
 
 class Result(Generic[Item]):
@@ -42,6 +48,14 @@ class Result(Generic[Item]):
                 item = namedtuple("Row", list(stream.columns), rename=True)._make  # type: ignore[attr-defined]
             for batch in stream.batches:
                 yield from map(item, batch)
+
+    def save(
+        self, path: str | PathLike[str], format: str | None = None, *, exact: bool = False
+    ) -> None:
+        """Write a file, in the format that its ending implies unless one is named."""
+        from urlyard.outputs.files import save
+
+        save(self, Path(path), format, exact=exact)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         from urlyard.frames import spill_stream

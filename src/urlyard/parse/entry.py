@@ -1,7 +1,7 @@
 """One entry to one canonical URL, through the WHATWG parser. See docs/url-rules.md."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -45,7 +45,7 @@ class Rejected(Exception):
 class Rules:
     """How to read an entry that has no scheme."""
 
-    top_level_domains: Callable[[], Collection[str]]
+    top_level_domains: Callable[[], Container[str]]
     """Called only when such an entry turns up, since it may have to open the store."""
     default_scheme: str = "http"
     base: str | None = None

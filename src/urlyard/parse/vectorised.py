@@ -61,9 +61,12 @@ def mend(entries: pl.DataFrame, rules: Rules, *, bare_hosts: bool) -> pl.DataFra
         .collect()
     )
     if split["schemeless"].any():
-        known = list(rules.top_level_domains()) if bare_hosts else []
-        last_label = host.str.slice(host.str.find(r"\.[^.]*$") + 1)
-        split = split.filter(~schemeless | last_label.is_in(known))
+        split = split.with_columns(top=host.str.slice(host.str.find(r"\.[^.]*$") + 1))
+        known = rules.top_level_domains() if bare_hosts else ()
+        usable = pl.Series(
+            [top for top in split["top"].drop_nulls().unique() if top in known], dtype=pl.String
+        )
+        split = split.filter(~schemeless | pl.col("top").is_in(usable.implode()))
     own_port = port != scheme.replace_strict(DEFAULT_PORTS, return_dtype=pl.Int32)
     port_text = pl.when(own_port).then(":" + port.cast(pl.String)).otherwise(pl.lit(""))
     url = pl.concat_str(scheme, pl.lit("://"), host, port_text, pl.lit("/"), rest)

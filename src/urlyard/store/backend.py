@@ -81,6 +81,9 @@ class Backend(ABC):
     """Names the database in messages. Holds no password."""
     settings: Settings
 
+    def require_changes(self) -> None:  # noqa: B027
+        """Raise, naming the way round, if rows cannot be changed from this process."""
+
     @abstractmethod
     def read(self) -> AbstractContextManager[Session]:
         """A read-only transaction."""

@@ -1,0 +1,487 @@
+"""The library's front door. Each method imports what it needs, so that start-up stays quick."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, Unpack
+
+from urlyard.errors import UsageError
+from urlyard.query.filters import Filters, Texts, as_list, select, whole_number
+from urlyard.query.sameness import COMMON_VARIATIONS, Sameness
+from urlyard.result import Result
+from urlyard.settings import DEFAULT_MEMORY, DEFAULT_WAIT, Settings, parse_memory
+from urlyard.store.locate import locate
+from urlyard.store.store import Store
+from urlyard.summaries import LoadSummary, OnProgress, Removed
+
+if TYPE_CHECKING:
+    from datetime import timedelta
+
+    from pyspark.sql import DataFrame, SparkSession
+
+    from urlyard.query.diff import Diff
+    from urlyard.resolve.summary import ResolveSummary
+
+StrPath = str | os.PathLike[str]
+DEFAULT_DB = "urlyard.duckdb"
+
+
+def open(
+    db: StrPath | None = None,
+    *,
+    memory: str | int = DEFAULT_MEMORY,
+    wait: float = DEFAULT_WAIT,
+    timeout: float | None = None,
+    spark: str | SparkSession | None = None,
+) -> Yard:
+    """Name a store: a file, `mysql://`, `mariadb://`, `postgresql://` or `parquet:DIR`.
+
+    The default is `URLYARD_DB`, else `urlyard.duckdb`. Nothing is opened or created until it is
+    needed. `wait` is the seconds to wait for a busy store, and `timeout` limits each question.
+    """
+    named = os.fspath(db) if db is not None else os.environ.get("URLYARD_DB") or DEFAULT_DB
+    if spark is not None and not named.startswith("parquet:"):
+        raise UsageError("Spark works on a Parquet store. Give --db parquet:DIR.")
+    return Yard(Store(locate(named, Settings(parse_memory(memory), wait, timeout))), spark)
+
+
+class Yard:
+    """A store of URLs. Get one from `urlyard.open`.
+
+    It holds the database only while a method runs or a result is being read.
+    """
+
+    def __init__(self, store: Store, spark: str | SparkSession | None = None) -> None:
+        self._store = store
+        self._spark = spark
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        return None
+
+    def __repr__(self) -> str:
+        return f"<urlyard.Yard {self.name}>"
+
+    @property
+    def name(self) -> str:
+        """The database's name, without any password."""
+        return self._store.label
+
+    def load(
+        self,
+        *paths: StrPath,
+        source: str | None = None,
+        replace: bool = False,
+        strict: bool = False,
+        default_scheme: str = "http",
+        base: str | None = None,
+        format: str | None = None,
+        encoding: str | None = None,
+        column: str | int | Iterable[str | int] | None = None,
+        sheet: str | None = None,
+        on_new: Callable[[list[str]], None] | None = None,
+        progress: OnProgress | None = None,
+    ) -> LoadSummary:
+        """Load files, folders, or `-` for standard input: all of it, or nothing.
+
+        `on_new` gets the URLs never seen before, in batches; if it raises, nothing is stored.
+        """
+        from urlyard.load.files import documents_in, find_files
+        from urlyard.load.request import LoadRequest
+        from urlyard.load.run import run_load
+        from urlyard.readers.base import ReadOptions
+
+        reading = ReadOptions(format, encoding, tuple(map(str, as_list(column))), sheet, base)
+        request = LoadRequest(reading, default_scheme, replace, strict, on_new, progress)
+        names = [os.fspath(path) for path in paths]
+        if self._spark is not None:
+            from urlyard.spark.load import load_files
+
+            return load_files(self._store, self._spark, names, source, request)
+        self._store.backend.require_changes()
+        own_files = [Path(self.name + ending).resolve() for ending in ("", ".wal")]
+        files = find_files(names, source, own_files)
+        return run_load(self._store, documents_in(files, reading, progress), request)
+
+    def add(
+        self,
+        urls: Iterable[str | None],
+        *,
+        source: str = "added",
+        replace: bool = False,
+        strict: bool = False,
+        default_scheme: str = "http",
+        base: str | None = None,
+        on_new: Callable[[list[str]], None] | None = None,
+    ) -> LoadSummary:
+        """Load strings, each read as a line of a list. Unlike a file, they count every time."""
+        from urlyard.load.request import LoadRequest
+        from urlyard.load.run import run_load
+        from urlyard.readers.base import ReadOptions
+        from urlyard.readers.values import read_values
+
+        self._store.backend.require_changes()
+        request = LoadRequest(ReadOptions(base=base), default_scheme, replace, strict, on_new)
+        document = read_values([urls] if isinstance(urls, str) else urls, source)
+        return run_load(self._store, [(source, document)], request)
+
+    def add_spark(
+        self,
+        frame: DataFrame,
+        column: str,
+        *,
+        source: str = "added",
+        replace: bool = False,
+        strict: bool = False,
+        default_scheme: str = "http",
+        base: str | None = None,
+    ) -> LoadSummary:
+        """Load a column of a Spark DataFrame into a Parquet store, on the frame's own session."""
+        from urlyard.load.request import LoadRequest
+        from urlyard.readers.base import ReadOptions
+        from urlyard.spark.load import load_column
+
+        request = LoadRequest(ReadOptions(base=base), default_scheme, replace, strict)
+        return load_column(self._store, frame, column, source, request)
+
+    def drop(self, source: str, *more: str) -> Removed:
+        """Remove sources, and the URLs and hosts that are left in none."""
+        from urlyard.store.sources import drop_sources
+
+        self._store.backend.require_changes()
+        with self._store.write() as session:
+            return drop_sources(session, [source, *more])
+
+    def urls(
+        self,
+        *,
+        sort: str = "id",
+        unicode: bool = False,
+        original: bool = False,
+        redact: bool = False,
+        ignore: Texts = None,
+        ignore_param: Texts = None,
+        **filters: Unpack[Filters],
+    ) -> Result[str]:
+        """The URLs as strings, in first-seen order unless `sort` is `host` or `hits`."""
+        from urlyard.query.export import Layout, export
+
+        layout = Layout(sort=sort, unicode=unicode, original=original, redact=redact)
+        sameness = Sameness.of(ignore, ignore_param)
+        return export(self._store, select(filters), sameness, layout, as_text=True)
+
+    def export(
+        self,
+        fields: Texts = None,
+        *,
+        template: str | None = None,
+        sort: str = "id",
+        unicode: bool = False,
+        original: bool = False,
+        redact: bool = False,
+        after: int | None = None,
+        ignore: Texts = None,
+        ignore_param: Texts = None,
+        **filters: Unpack[Filters],
+    ) -> Result[Any]:
+        """The URLs as rows of chosen fields. `after`, an id, pages through them."""
+        from urlyard.query.export import Layout, export
+
+        layout = Layout(_fields(fields), template, sort, unicode, original, redact, after)
+        return export(self._store, select(filters), Sameness.of(ignore, ignore_param), layout)
+
+    def sample(
+        self,
+        n: int,
+        fields: Texts = None,
+        *,
+        per: str | None = None,
+        seed: int = 0,
+        template: str | None = None,
+        sort: str = "id",
+        unicode: bool = False,
+        redact: bool = False,
+        **filters: Unpack[Filters],
+    ) -> Result[Any]:
+        """At most `n` URLs, in all or `per` host or domain. A seed always picks the same."""
+        from urlyard.query.export import Layout, Sample, export
+
+        layout = Layout(
+            _fields(fields), template, sort, unicode, redact=redact, sample=Sample(n, per, seed)
+        )
+        return export(self._store, select(filters), Sameness(), layout)
+
+    def export_folder(
+        self,
+        folder: StrPath,
+        fields: Texts = None,
+        *,
+        shards: int | None = None,
+        format: str | None = None,
+        exact: bool = False,
+        sample: int | None = None,
+        per: str | None = None,
+        seed: int = 0,
+        template: str | None = None,
+        sort: str = "id",
+        unicode: bool = False,
+        original: bool = False,
+        redact: bool = False,
+        ignore: Texts = None,
+        ignore_param: Texts = None,
+        **filters: Unpack[Filters],
+    ) -> None:
+        """Write an export, or a sample, as `shards` files with each host in one of them.
+
+        With Spark, the cluster writes as many files as it has tasks.
+        """
+        from urlyard.outputs.files import save_shards
+        from urlyard.query.export import Layout, Sample, export
+
+        picked = None if sample is None else Sample(sample, per, seed)
+        layout = Layout(
+            _fields(fields), template, sort, unicode, original, redact,
+            sample=picked, with_host=self._spark is None,
+        )  # fmt: skip
+        selection, sameness = select(filters), Sameness.of(ignore, ignore_param)
+        if self._spark is None:
+            count = whole_number("shards", 1 if shards is None else shards, least=1)
+            rows = export(self._store, selection, sameness, layout)
+            save_shards(rows, Path(folder), count, format, exact=exact)
+            return
+        from urlyard.spark import questions
+
+        _refuse_on_spark({"--ignore": sameness, "--shards": shards, "sample": picked})
+        questions.export(
+            self._store, self._spark, selection, layout, os.fspath(folder), format, exact
+        )
+
+    def count(
+        self, *, ignore: Texts = None, ignore_param: Texts = None, **filters: Unpack[Filters]
+    ) -> int:
+        """How many URLs match."""
+        from urlyard.query.count import count
+
+        sameness = Sameness.of(ignore, ignore_param)
+        if self._spark is None:
+            return count(self._store, select(filters), sameness)
+        from urlyard.spark import questions
+
+        _refuse_on_spark({"--ignore": sameness})
+        return questions.count(self._store, self._spark, select(filters))
+
+    def hosts(self, **filters: Unpack[Filters]) -> Result[Any]:
+        """Hosts in first-seen order; with `dns`, `addresses` and `ptr` once any are resolved."""
+        from urlyard.query.hosts import hosts
+
+        return hosts(self._store, select(filters))
+
+    def sources(self, **filters: Unpack[Filters]) -> Result[Any]:
+        """Each source, with its counts of files, URLs, hits and rejects."""
+        from urlyard.query.provenance import sources
+
+        return sources(self._store, select(filters))
+
+    def sightings(self, **filters: Unpack[Filters]) -> Result[Any]:
+        """Where URLs were read: a row for each file and spelling."""
+        from urlyard.query.provenance import sightings
+
+        return sightings(self._store, select(filters))
+
+    def rejects(
+        self,
+        *,
+        source: Texts = None,
+        not_source: Texts = None,
+        reason: Texts = None,
+        limit: int | None = None,
+    ) -> Result[Any]:
+        """The entries that were not stored, each with its file, line and reason."""
+        from urlyard.query.provenance import rejects
+
+        selection = select({"source": source, "not_source": not_source, "limit": limit})
+        return rejects(self._store, selection, as_list(reason))
+
+    def sql(self, query: str) -> Result[Any]:
+        """Run one read-only query, in the database's own dialect."""
+        from urlyard.query.sql import sql
+
+        if self._spark is None:
+            return sql(self._store, query)
+        from urlyard.spark import questions
+
+        return questions.sql(self._store, self._spark, query)
+
+    def stats(self, **filters: Unpack[Filters]) -> Result[Any]:
+        """An overview, as rows of `section`, `name` and `count`."""
+        from urlyard.query.stats import stats
+
+        return stats(self._store, select(filters))
+
+    def top(
+        self,
+        dimension: str,
+        n: int = 10,
+        *,
+        by: str = "urls",
+        rarest: bool = False,
+        **filters: Unpack[Filters],
+    ) -> Result[Any]:
+        """The `n` commonest values of a dimension (0 for all), by `urls`, `hits` or `hosts`."""
+        from urlyard.query.top import Ranking, top
+
+        ranking = Ranking(dimension, n, by, rarest)
+        if self._spark is None:
+            return top(self._store, select(filters), ranking)
+        from urlyard.spark import questions
+
+        return questions.top(self._store, self._spark, select(filters), ranking)
+
+    def tree(self, *, depth: int = 2, n: int = 0, **filters: Unpack[Filters]) -> Result[Any]:
+        """URL counts by host and directory; with `n`, only each directory's fullest children."""
+        from urlyard.query.tree import tree
+
+        return tree(self._store, select(filters), depth, n)
+
+    def patterns(self, n: int = 50, **filters: Unpack[Filters]) -> Result[Any]:
+        """The `n` commonest path templates (0 for all), with likely crawler traps marked."""
+        from urlyard.query.patterns import patterns
+
+        return patterns(self._store, select(filters), n)
+
+    def params(self, **filters: Unpack[Filters]) -> Result[Any]:
+        """Each query parameter, with its URLs, hosts, distinct values and an example."""
+        from urlyard.query.params import params
+
+        return params(self._store, select(filters))
+
+    def variants(
+        self,
+        *,
+        ignore: Texts = COMMON_VARIATIONS,
+        ignore_param: Texts = None,
+        **filters: Unpack[Filters],
+    ) -> Result[Any]:
+        """The URLs that have a twin under `ignore`, numbered by group."""
+        from urlyard.query.variants import variants
+
+        return variants(self._store, select(filters), Sameness.of(ignore, ignore_param))
+
+    def diff(
+        self,
+        left: str,
+        right: str,
+        *,
+        only: str | None = None,
+        by: str = "url",
+        ignore: Texts = None,
+        ignore_param: Texts = None,
+        **filters: Unpack[Filters],
+    ) -> Diff:
+        """What is in just one of two sources, or `only` the `left`, `right` or `both`."""
+        from urlyard.query.diff import Diff
+
+        sameness = Sameness.of(ignore, ignore_param)
+        return Diff(self._store, select(filters), sameness, (left, right), only, by)
+
+    def overlap(
+        self, *, ignore: Texts = None, ignore_param: Texts = None, **filters: Unpack[Filters]
+    ) -> Result[Any]:
+        """A matrix of how many URLs each pair of sources shares."""
+        from urlyard.query.overlap import overlap
+
+        return overlap(self._store, select(filters), Sameness.of(ignore, ignore_param))
+
+    def resolve(
+        self,
+        *,
+        resolver: Texts = None,
+        resolv_conf: StrPath | None = None,
+        rate: float = 500,
+        concurrency: int = 100,
+        timeout: float = 2.0,
+        retries: int = 2,
+        reverse: bool = True,
+        refresh: bool = False,
+        older_than: str | timedelta | None = None,
+        asn_db: StrPath | None = None,
+        progress: OnProgress | None = None,
+        **filters: Unpack[Filters],
+    ) -> ResolveSummary:
+        """Look up the addresses of the matching hosts, and their `reverse` names."""
+        from urlyard.resolve.request import ResolveRequest
+        from urlyard.resolve.run import run_resolve
+
+        request = ResolveRequest(
+            resolvers=tuple(as_list(resolver)),
+            resolv_conf=None if resolv_conf is None else os.fspath(resolv_conf),
+            rate=rate,
+            concurrency=concurrency,
+            timeout=timeout,
+            retries=retries,
+            ptr=reverse,
+            refresh=refresh,
+            older_than=older_than,
+            asn_db=None if asn_db is None else os.fspath(asn_db),
+            progress=progress,
+        )
+        self._store.backend.require_changes()
+        return run_resolve(self._store, select(filters), request)
+
+    def addresses(self, **filters: Unpack[Filters]) -> Result[Any]:
+        """The current addresses of the matching hosts, with their reverse names."""
+        from urlyard.query.addresses import addresses
+
+        return addresses(self._store, select(filters))
+
+    def copy(self, to: StrPath, *, progress: OnProgress | None = None) -> dict[str, int]:
+        """Copy the whole store, ids and all, into an empty database. Returns rows by table."""
+        from urlyard.care.copy import copy_store
+
+        return copy_store(self._store, Store(locate(os.fspath(to), self._store.settings)), progress)
+
+    def check(self) -> list[str]:
+        """What is wrong with the store; nothing if it is sound."""
+        from urlyard.care.check import check_store
+
+        return check_store(self._store)
+
+    def update_suffixes(self, path: StrPath | None = None) -> int:
+        """Take suffix rules from a file, or the bundled list. Returns how many hosts changed."""
+        from urlyard.parse.suffixes import SuffixRules
+        from urlyard.store.suffix_update import update_suffixes
+        from urlyard.textfile import read_text
+
+        self._store.backend.require_changes()
+        if path is None:
+            rules = SuffixRules.bundled()
+        else:
+            rules = SuffixRules.from_listing(read_text(os.fspath(path)), os.fspath(path))
+        with self._store.write() as session:
+            return update_suffixes(session, rules)
+
+    def install_functions(self) -> None:
+        """Create the Punycode functions on a server."""
+        from urlyard.care.functions import install_functions
+
+        install_functions(self._store)
+
+    def functions_script(self) -> str:
+        """The SQL that creates the Punycode functions, to hand to an administrator."""
+        from urlyard.care.functions import functions_script
+
+        return functions_script(self._store)
+
+
+def _fields(fields: Texts) -> tuple[str, ...]:
+    return tuple(name.strip() for text in as_list(fields or "url") for name in text.split(","))
+
+
+def _refuse_on_spark(options: dict[str, object]) -> None:
+    for name, value in options.items():
+        if value:
+            raise UsageError(f"{name} does not run on Spark. Leave out --spark to run it here.")

@@ -1,0 +1,70 @@
+"""The commands that compare URLs and sources."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from urlyard.cli.common import Filtered, sameness_options, with_output, with_yard
+from urlyard.cli.output import Output, say
+from urlyard.query.sameness import COMMON_VARIATIONS
+from urlyard.result import Result, Stream, open_stream
+
+if TYPE_CHECKING:
+    from urlyard.api import Yard
+
+
+@click.command(cls=Filtered)
+@sameness_options(COMMON_VARIATIONS)
+@with_yard
+@with_output
+def variants(yard: Yard, output: Output, filters: Any, **sameness: Any) -> None:
+    """List the groups of URLs that are the same under --ignore, with their sources."""
+    output.show(yard.variants(**sameness, **filters))
+
+
+@click.command(cls=Filtered)
+@click.argument("left", metavar="A")
+@click.argument("right", metavar="B")
+@click.option(
+    "--only", type=click.Choice(["left", "right", "both"]), help="Print just these, bare."
+)
+@click.option(
+    "--by",
+    type=click.Choice(["url", "host", "domain"]),
+    default="url",
+    show_default=True,
+    help="What to compare.",
+)
+@sameness_options()
+@with_yard
+@with_output
+def diff(yard: Yard, output: Output, filters: Any, left: str, right: str, **how: Any) -> None:
+    """Compare two sources: "- URL" is only in A, and "+ URL" only in B."""
+    result = yard.diff(left, right, **how, **filters)
+    marks = defaultdict(str, {} if how["only"] else {"left": "- ", "right": "+ "})
+
+    @contextmanager
+    def lines() -> Iterator[Stream]:
+        with open_stream(result) as stream:
+            batches = ([(marks[side] + value,) for side, value in rows] for rows in stream.batches)
+            yield Stream({"line": str}, batches, bare=True)
+
+    output.show(Result(lines) if output.is_default else result)
+    counts = result.counts
+    say(
+        f"{counts['left']:,} only in {left}, {counts['right']:,} only in {right}, {counts['both']:,} in both."
+    )
+
+
+@click.command(cls=Filtered)
+@sameness_options()
+@with_yard
+@with_output
+def overlap(yard: Yard, output: Output, filters: Any, **sameness: Any) -> None:
+    """Show how many URLs each pair of sources shares."""
+    output.show(yard.overlap(**sameness, **filters))

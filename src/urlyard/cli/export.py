@@ -1,0 +1,128 @@
+"""The commands that give URLs and hosts back."""
+
+from __future__ import annotations
+
+import sys
+from contextlib import nullcontext
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from urlyard.cli.common import (
+    Filtered,
+    options,
+    sameness_options,
+    spark_option,
+    with_output,
+    with_yard,
+)
+from urlyard.cli.output import Output
+from urlyard.errors import UsageError
+from urlyard.result import Result, Stream
+
+if TYPE_CHECKING:
+    from urlyard.api import Yard
+
+_layout_options = options(
+    click.option(
+        "--fields",
+        metavar="LIST",
+        help="Columns: id, url, scheme, userinfo, host, port, path, query, fragment, idn_flag, "
+        "idn_name, suffix, domain, site, ext, depth, hits, sources, and source, file and line "
+        "where first seen.",
+    ),
+    click.option("--template", metavar="TEXT", help="A line with fields, as '{host}{path}'."),
+    click.option(
+        "--sort",
+        type=click.Choice(["id", "host", "hits"]),
+        default="id",
+        show_default=True,
+        help="First seen first, by reversed host, or most hits first.",
+    ),
+    click.option(
+        "--unicode", is_flag=True, help="Readable hosts and paths, which load back the same."
+    ),
+    click.option("--redact", is_flag=True, help="Drop user names and passwords."),
+    click.option(
+        "--shards",
+        metavar="K",
+        type=click.IntRange(min=1),
+        help="Write K files in the folder -o, with each host in one.",
+    ),
+)
+
+
+@click.command(cls=Filtered)
+@_layout_options
+@click.option("--original", is_flag=True, help="Each spelling as it was read.")
+@sameness_options()
+@spark_option
+@with_yard
+@with_output
+def export(yard: Yard, output: Output, filters: Any, shards: int | None, **layout: Any) -> None:
+    """Print the URLs, one a line, in the order they were first seen."""
+    if shards or click.get_current_context().params["spark"]:
+        _export_folder(yard, output, shards=shards, **layout, **filters)
+    else:
+        output.show(yard.export(**layout, **filters))
+
+
+@click.command(cls=Filtered)
+@click.argument("n", type=click.IntRange(min=0))
+@click.option("--per", type=click.Choice(["host", "domain"]), help="Take N from each of these.")
+@click.option(
+    "--seed",
+    metavar="S",
+    type=click.IntRange(min=0),
+    default=0,
+    help="Another seed picks other URLs.",
+)
+@_layout_options
+@with_yard
+@with_output
+def sample(
+    yard: Yard, output: Output, filters: Any, n: int, shards: int | None, **layout: Any
+) -> None:
+    """Print at most N URLs, picked at random but the same every time."""
+    if shards:
+        _export_folder(yard, output, sample=n, shards=shards, **layout, **filters)
+    else:
+        output.show(yard.sample(n, **layout, **filters))
+
+
+@click.command(cls=Filtered)
+@sameness_options()
+@spark_option
+@with_yard
+@with_output
+def count(yard: Yard, output: Output, filters: Any, **sameness: Any) -> None:
+    """Print how many URLs match."""
+    total = yard.count(**sameness, **filters)
+    output.show(Result(lambda: nullcontext(Stream({"count": int}, [[(total,)]], bare=True))))
+
+
+@click.command(cls=Filtered)
+@with_yard
+@with_output
+def hosts(yard: Yard, output: Output, filters: Any) -> None:
+    """List the hosts, with their URL counts and, once resolved, their addresses."""
+    output.show(yard.hosts(**filters))
+
+
+@click.command()
+@click.argument("query")
+@spark_option
+@with_yard
+@with_output
+def sql(yard: Yard, output: Output, query: str) -> None:
+    """Run one read-only query, in the database's own dialect; - reads it from standard input.
+
+    The view `urls` has each whole URL beside its parts.
+    """
+    output.show(yard.sql(sys.stdin.read() if query == "-" else query))
+
+
+def _export_folder(yard: Yard, output: Output, **what: Any) -> None:
+    if output.path is None:
+        raise UsageError("--shards and --spark write several files. Give -o DIR.")
+    yard.export_folder(output.path, format=output.format, exact=output.exact, **what)

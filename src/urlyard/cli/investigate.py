@@ -1,0 +1,93 @@
+"""The commands that count and group."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from urlyard.cli import drawings
+from urlyard.cli.common import Filtered, spark_option, with_output, with_yard
+from urlyard.cli.output import Output
+
+if TYPE_CHECKING:
+    from urlyard.api import Yard
+
+
+def _how_many(default: int, help: str) -> Any:
+    return click.option(
+        "-n",
+        type=click.IntRange(min=0),
+        metavar="N",
+        default=default,
+        show_default=True,
+        help=f"{help}; 0 for all.",
+    )
+
+
+@click.command(cls=Filtered)
+@with_yard
+@with_output
+def stats(yard: Yard, output: Output, filters: Any) -> None:
+    """Show an overview: totals, schemes, suffixes, domains, extensions, lengths and rejects."""
+    output.show(yard.stats(**filters), drawings.overview)
+
+
+@click.command(cls=Filtered)
+@click.argument("dimension")
+@_how_many(10, "How many values")
+@click.option(
+    "--by",
+    type=click.Choice(["urls", "hits", "hosts"]),
+    default="urls",
+    show_default=True,
+    help="What to rank by, and take the share of.",
+)
+@click.option("--rarest", is_flag=True, help="The least common first.")
+@spark_option
+@with_yard
+@with_output
+def top(yard: Yard, output: Output, filters: Any, **ranking: Any) -> None:
+    """Rank the values of a DIMENSION.
+
+    It is host, domain, site, suffix, scheme, port, ext, depth or source; or, after `resolve`,
+    ip, network, ptr, dns or asn.
+    """
+    output.show(yard.top(**ranking, **filters))
+
+
+@click.command(cls=Filtered)
+@click.argument("root", metavar="[HOST]", required=False)
+@click.option(
+    "--depth",
+    type=click.IntRange(min=0),
+    metavar="N",
+    default=2,
+    show_default=True,
+    help="How many levels.",
+)
+@_how_many(0, "Only each directory's fullest subdirectories")
+@with_yard
+@with_output
+def tree(yard: Yard, output: Output, filters: Any, root: str | None, depth: int, n: int) -> None:
+    """Count URLs by directory, on one host or on each."""
+    if root is not None:
+        filters["host"] = [root, *filters.get("host", ())]
+    output.show(yard.tree(depth=depth, n=n, **filters), drawings.directories)
+
+
+@click.command(cls=Filtered)
+@_how_many(50, "How many patterns")
+@with_yard
+@with_output
+def patterns(yard: Yard, output: Output, filters: Any, n: int) -> None:
+    """Group URLs by path template and parameter names, and mark likely crawler traps."""
+    output.show(yard.patterns(n, **filters))
+
+
+@click.command(cls=Filtered)
+@with_yard
+@with_output
+def params(yard: Yard, output: Output, filters: Any) -> None:
+    """List each query parameter, with its URLs, hosts, distinct values and an example."""
+    output.show(yard.params(**filters))

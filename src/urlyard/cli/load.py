@@ -1,0 +1,123 @@
+"""`urlyard load`."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from urlyard.cli.common import spark_option, with_yard
+from urlyard.cli.failures import silence_stdout
+from urlyard.cli.output import plural, say
+from urlyard.cli.progress import progress_bar
+from urlyard.errors import RejectedError, UrlyardError, UsageError
+from urlyard.readers import FORMATS
+from urlyard.summaries import LoadSummary
+
+if TYPE_CHECKING:
+    from urlyard.api import Yard
+
+_TOTALS = ("read", "new", "duplicate", "rejected", "skipped", "new_hosts")
+_FILES_SHOWN = 5
+_REJECT_WIDTH = 100
+
+
+@click.command()
+@click.argument("paths", nargs=-1, metavar="[FILE|DIR|-]...", type=click.Path(readable=False))
+@click.option("--source", metavar="NAME", help="The list's name. [default: each path as typed]")
+@click.option("--replace", is_flag=True, help="Make this load the source's whole content.")
+@click.option(
+    "--default-scheme",
+    default="http",
+    metavar="SCHEME",
+    show_default=True,
+    help="For entries with no scheme.",
+)
+@click.option("--base", metavar="URL", help="Read entries with no scheme as relative to this.")
+@click.option(
+    "--format",
+    type=click.Choice(FORMATS),
+    metavar="FORMAT",
+    help=f"The input's format, where the guess is wrong: {', '.join(FORMATS)}.",
+)
+@click.option("--encoding", metavar="NAME", help="The input's encoding, such as shift_jis.")
+@click.option(
+    "--column", metavar="NAME|N|PATH", multiple=True, help="A column or JSON field that holds URLs."
+)
+@click.option("--sheet", metavar="NAME", help="The sheet of a workbook.")
+@click.option("--strict", is_flag=True, help="Store nothing if any entry is rejected.")
+@click.option("--print-new", is_flag=True, help="Print the URLs never seen before.")
+@click.option("--json", "as_json", is_flag=True, help="Print the totals as JSON.")
+@click.option("-q", "--quiet", is_flag=True, help="No progress bar and no summary.")
+@spark_option
+@with_yard
+def load(
+    yard: Yard, paths: tuple[str, ...], print_new: bool, as_json: bool, quiet: bool, **how: Any
+) -> None:
+    """Load URLs from files, folders or standard input: all of it, or nothing.
+
+    Files may be compressed. Their format and encoding are recognised by content.
+    """
+    if print_new and as_json:
+        raise UsageError("--print-new and --json both use standard output. Give one of them.")
+    if not paths and sys.stdin.isatty():
+        raise UsageError("There is nothing to load. Name a file, or pipe URLs in.")
+    try:
+        with progress_bar(quiet or (print_new and sys.stdout.isatty())) as progress:
+            on_new = _print_urls if print_new else None
+            summary = yard.load(*(paths or ["-"]), on_new=on_new, progress=progress, **how)
+    except RejectedError as error:
+        _show_rejects(error.summary)
+        raise
+    if as_json:
+        click.echo(json.dumps({name: getattr(summary, name) for name in _TOTALS}))
+    if not quiet:
+        _show_summary(summary, how["default_scheme"])
+    for warning in summary.warnings:
+        say(f"Warning: {warning}")
+
+
+def _print_urls(urls: list[str]) -> None:
+    try:
+        sys.stdout.buffer.write(("\n".join(urls) + "\n").encode())
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        silence_stdout()
+        raise UrlyardError(
+            f"Could not print the new URLs ({error.strerror}), so nothing was stored. "
+            "Send them to something that takes them all."
+        ) from error
+
+
+def _show_summary(summary: LoadSummary, default_scheme: str) -> None:
+    if len(summary.inputs) <= _FILES_SHOWN:
+        for each in summary.inputs:
+            say(f"{each.name}: {each.read_as}")
+    else:
+        for read_as, count in Counter(each.read_as for each in summary.inputs).most_common():
+            say(f"{plural(count, 'file')}: {read_as}")
+    say(
+        f"Read {summary.read:,}: {summary.new:,} new, {summary.duplicate:,} duplicate, "
+        f"{summary.rejected:,} rejected, {summary.skipped:,} skipped. "
+        f"{plural(summary.new_hosts, 'new host')}."
+    )
+    if summary.schemeless:
+        say(f"{summary.schemeless:,} had no scheme and got {default_scheme}:// (--default-scheme).")
+    if summary.removed:
+        say(f"Removed {plural(summary.removed, 'URL')} that no source holds any more.")
+    if known := [each.name for each in summary.inputs if each.already_loaded]:
+        which = known[0] if len(known) == 1 else f"{known[0]} and {len(known) - 1:,} more"
+        say(f"Already loaded into this source, so no hits were added: {which}")
+    _show_rejects(summary)
+    if summary.rejected > len(summary.first_rejects):
+        say("`urlyard rejects` lists them all.")
+
+
+def _show_rejects(summary: LoadSummary) -> None:
+    for reject in summary.first_rejects:
+        place = reject.file if reject.line is None else f"{reject.file}:{reject.line}"
+        text = reject.text[:_REJECT_WIDTH] + "…" * (len(reject.text) > _REJECT_WIDTH)
+        say(f"  {place}: {reject.reason}: {text}")

@@ -1,0 +1,87 @@
+"""The `urlyard` command. It imports a subcommand only to run it, so `--help` is instant."""
+
+import os
+import sys
+from importlib import import_module
+
+import click
+
+# Section, then command: its module and summary.
+COMMANDS = {
+    "In": {
+        "load": ("load", "Load URLs from files, folders or standard input."),
+        "sources": ("sources", "List the sources."),
+        "rejects": ("sources", "List the entries that were not stored, and why."),
+        "drop": ("sources", "Remove a source, and the URLs that are left in none."),
+    },
+    "Out": {
+        "export": ("export", "Print the URLs."),
+        "count": ("export", "Count the URLs."),
+        "hosts": ("export", "List the hosts."),
+        "sample": ("export", "Print a repeatable sample."),
+        "sightings": ("sources", "Show the files and lines that URLs were read from."),
+        "sql": ("export", "Run a read-only SQL query."),
+    },
+    "Investigate": {
+        "stats": ("investigate", "Show an overview."),
+        "top": ("investigate", "Rank hosts, domains, extensions and more."),
+        "tree": ("investigate", "Count URLs by directory."),
+        "patterns": ("investigate", "Group URLs by path template, and mark crawler traps."),
+        "params": ("investigate", "List the query parameters."),
+        "variants": ("compare", "Find URLs that are nearly the same."),
+        "diff": ("compare", "Compare two sources."),
+        "overlap": ("compare", "Count what each pair of sources shares."),
+    },
+    "DNS": {
+        "resolve": ("dns", "Look up the hosts' addresses and reverse names."),
+        "addresses": ("dns", "List the addresses."),
+    },
+    "Look": {
+        "serve": ("look", "Explore the store in a browser."),
+        "report": ("look", "Write the overview as one HTML file."),
+    },
+    "Care": {
+        "check": ("care", "Verify the store."),
+        "copy": ("care", "Copy the store to another database."),
+        "functions": ("care", "Install Punycode functions on a server."),
+        "suffixes": ("suffixes", "Update the public suffix rules."),
+    },
+}
+_MODULES = {name: entry[0] for section in COMMANDS.values() for name, entry in section.items()}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        module = import_module(f"urlyard.cli.{_MODULES[cmd_name]}")
+        commands = (value for value in vars(module).values() if isinstance(value, click.Command))
+        return next(command for command in commands if command.name == cmd_name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, section in COMMANDS.items():
+            with formatter.section(title):
+                formatter.write_dl([(f"{name:9}", entry[1]) for name, entry in section.items()])
+
+
+@click.group("urlyard", cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="urlyard")
+@click.option("--db", metavar="DB", hidden=True)
+def urlyard(db: str | None) -> None:
+    """Load millions of URLs into a real database, question them, and get them back whole."""
+    if db is not None:
+        os.environ["URLYARD_DB"] = db
+
+
+def main() -> None:
+    try:
+        status = urlyard.main(prog_name="urlyard", standalone_mode=False)
+        sys.stdout.flush()
+    except (Exception, KeyboardInterrupt) as error:
+        from urlyard.cli.failures import report_failure
+
+        status = report_failure(error)
+    sys.exit(status if isinstance(status, int) else 0)

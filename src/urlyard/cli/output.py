@@ -1,0 +1,62 @@
+"""Results to standard output or a file; everything else to standard error."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+from urlyard.errors import UsageError
+from urlyard.outputs.cells import for_terminal
+from urlyard.result import Result, Stream, open_stream
+
+
+def say(message: str) -> None:
+    click.echo(for_terminal(message), err=True)
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+@dataclass(frozen=True)
+class Output:
+    format: str | None
+    path: str | None
+    exact: bool
+
+    @property
+    def is_default(self) -> bool:
+        """Whether the command may choose how its result looks."""
+        from urlyard.outputs.files import format_of
+
+        return self.format is None and (self.path is None or format_of(Path(self.path)) is None)
+
+    def protect(self, store: str) -> None:
+        if self.path and Path(self.path).resolve() == Path(store).resolve():
+            raise UsageError(f"{self.path} is the store itself. Give -o another file.")
+
+    def show(
+        self, result: Result[Any], draw: Callable[[Stream], Iterable[str]] | None = None
+    ) -> None:
+        """`draw` gives the lines of a picture that takes the place of a plain table."""
+        from urlyard.outputs.write import LINES, write
+
+        if self.path is not None:
+            result.save(self.path, self.format, exact=self.exact)
+            return
+        terminal = sys.stdout.isatty()
+        if terminal and self.format == "parquet":
+            raise UsageError("Parquet is not for a terminal. Give -o FILE.parquet.")
+        with open_stream(result) as stream:
+            format = self.format or (LINES if stream.bare else "table" if terminal else "tsv")
+            if draw and format == "table":
+                for line in draw(stream):
+                    click.echo(line)
+            else:
+                guarded = format == "csv" and not self.exact
+                write(stream, sys.stdout.buffer, format, guarded=guarded, terminal=terminal)

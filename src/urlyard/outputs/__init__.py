@@ -1,0 +1,3 @@
+"""Rows in; a table, lines, CSV, TSV, JSON Lines or Parquet out."""
+
+FORMATS = ("table", "csv", "tsv", "jsonl", "parquet")

@@ -1,0 +1,115 @@
+"""Results saved to files, which appear whole or not at all."""
+
+import gzip
+import os
+import pickle
+import tempfile
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, BinaryIO, cast
+
+from urlyard.errors import UrlyardError, UsageError
+from urlyard.outputs.write import LINES, write
+from urlyard.result import Result, Row, Stream, open_stream
+
+_ENDINGS = {
+    ".csv": "csv", ".tsv": "tsv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl",
+    ".parquet": "parquet",
+}  # fmt: skip
+_UNWRITTEN_ENDINGS = (".xlsx", ".xls", ".ods", ".zip", ".bz2", ".xz", ".zst", ".duckdb")
+
+
+def format_of(path: Path) -> str | None:
+    ending = Path(path.name.lower().removesuffix(".gz")).suffix
+    if ending in _UNWRITTEN_ENDINGS:
+        raise UsageError(
+            f"urlyard does not write {ending} files. Use .txt, .csv, .tsv, .jsonl or .parquet, "
+            "with .gz added if you like."
+        )
+    return _ENDINGS.get(ending)
+
+
+def save(result: Result[Any], path: Path, format: str | None, *, exact: bool) -> None:
+    format = format or format_of(path)
+    with open_stream(result) as stream:
+        _save_stream(stream, path, format, exact=exact)
+
+
+def save_shards(
+    result: Result[Any], folder: Path, count: int, format: str | None, *, exact: bool
+) -> list[Path]:
+    """Split rows, whose last value is the host, so that each host is in one file."""
+    extents: dict[int, list[int]] = defaultdict(list)
+    # Through one spool, so that only one file is open however many shards there are.
+    with writing_errors(folder), tempfile.TemporaryFile() as spool:
+        with open_stream(result) as stream:
+            for batch in stream.batches:
+                parts: dict[int, list[Row]] = defaultdict(list)
+                for row in batch:
+                    parts[zlib.crc32(row[-1].encode()) % count].append(row[:-1])
+                for shard, rows in parts.items():
+                    extents[shard].append(spool.tell())
+                    pickle.dump(rows, spool)
+
+        def batches(shard: int) -> Iterator[list[Row]]:
+            for start in extents[shard]:
+                spool.seek(start)
+                yield pickle.load(spool)
+
+        folder.mkdir(parents=True, exist_ok=True)
+        ending = {None: "txt" if stream.bare else "tsv", "table": "txt"}.get(format, format)
+        paths = [folder / f"shard-{n:0{len(str(count - 1))}}.{ending}" for n in range(count)]
+        if stale := sorted({*folder.glob("shard-*")} - {*paths}):
+            raise UrlyardError(
+                f"{stale[0]} is from another export, and would be mistaken for part of this one. "
+                "Remove it, or choose another folder."
+            )
+        for shard, path in enumerate(paths):
+            _save_stream(replace(stream, batches=batches(shard)), path, format, exact=exact)
+    return paths
+
+
+@contextmanager
+def writing_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise UrlyardError(
+            f"Cannot write {path}: {error.strerror}. Check the folder and its free space."
+        ) from error
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is complete."""
+    with writing_errors(path):
+        if path.exists() and not path.is_file():
+            with path.open("wb") as device:
+                yield device
+            return
+        target = path.resolve()
+        draft = target.with_name(f".{target.name}.{os.getpid()}")
+        try:
+            with draft.open("wb") as out:
+                yield out
+            if target.exists():
+                draft.chmod(target.stat().st_mode)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def _save_stream(stream: Stream, path: Path, format: str | None, *, exact: bool) -> None:
+    format = format or (LINES if stream.bare else "tsv")
+    with replacing(path) as out:
+        if path.suffix.lower() == ".gz":
+            with gzip.GzipFile("", "wb", compresslevel=6, fileobj=out, mtime=0) as packed:
+                write(stream, cast(BinaryIO, packed), format, guarded=not exact)
+        else:
+            write(stream, out, format, guarded=not exact)

@@ -1,0 +1,59 @@
+"""A stream in any format, to any binary file."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from urlyard.errors import UsageError
+from urlyard.outputs import FORMATS, text
+from urlyard.result import Stream
+
+LINES = "lines"
+
+
+def write(
+    stream: Stream, out: BinaryIO, format: str, *, guarded: bool, terminal: bool = False
+) -> None:
+    if format == "parquet":
+        _write_parquet(stream, out)
+        return
+    for piece in render(stream, format, guarded=guarded, terminal=terminal):
+        out.write(piece.encode("utf-8", "surrogateescape"))
+    out.flush()
+
+
+def render(stream: Stream, format: str, *, guarded: bool, terminal: bool = False) -> Iterator[str]:
+    if format == LINES:
+        return text.lines(stream, terminal=terminal)
+    if format == "jsonl":
+        return text.json_lines(stream, terminal=terminal)
+    if format in ("csv", "tsv"):
+        separator = "," if format == "csv" else "\t"
+        return text.delimited(stream, separator, guarded=guarded, terminal=terminal)
+    if format == "table":
+        from urlyard.outputs.table import table
+
+        return table(stream)
+    raise UsageError(f"{format!r} is no known format. Choose from {', '.join(FORMATS)}.")
+
+
+def _write_parquet(stream: Stream, out: BinaryIO) -> None:
+    import duckdb
+
+    from urlyard.frames import spill_stream
+
+    width = len(stream.columns)
+    rows = spill_stream(
+        Stream(stream.columns, ([row[:width] for row in b] for b in stream.batches))
+    )
+    with tempfile.TemporaryDirectory(prefix="urlyard-") as folder:
+        draft = Path(folder) / "result.parquet"
+        try:
+            rows.write_parquet(str(draft), compression="zstd")
+        except duckdb.IOException as error:
+            raise OSError(0, str(error)) from error
+        with draft.open("rb") as written:
+            shutil.copyfileobj(written, out)
+    out.flush()

@@ -1,0 +1,1 @@
+"""Filters, sameness, and one file a question."""

@@ -1,0 +1,20 @@
+"""Values worked out from a row `u` of the urls view. Portable SQL unless said otherwise."""
+
+from urlyard.parse.entry import DEFAULT_PORTS
+
+_DEFAULT_PORT = " ".join(f"WHEN '{scheme}' THEN {port}" for scheme, port in DEFAULT_PORTS.items())
+PORT = f"coalesce(u.port, CASE u.scheme {_DEFAULT_PORT} END)"
+
+DEPTH = """(length(u.path) - length(replace(u.path, '/', ''))
+    - CASE WHEN right(u.path, 1) = '/' THEN 1 ELSE 0 END)"""
+
+# DuckDB only. A version number's end, as in /v1.2, is no extension.
+EXTENSION = r"""CASE WHEN contains(u.path, '.')
+    THEN lower(regexp_extract(u.path[-11:], '\.[0-9]*[A-Za-z][A-Za-z0-9]*$')[2:]) ELSE '' END"""
+
+# DuckDB only. `www.com` and `www.gov.uk` are registrable domains themselves.
+HOST_WITHOUT_WWW = """CASE WHEN starts_with(u.host, 'www.') AND rtrim(u.host, '.') <> u.domain
+    THEN u.host[5:] ELSE u.host END"""
+
+# DuckDB only. Label by label: chr(1) sorts before anything that a label can hold.
+HOST_ORDER = "replace(u.reversed_name, '.', chr(1))"

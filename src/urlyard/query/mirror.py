@@ -1,0 +1,45 @@
+"""A private DuckDB copy of what a question needs from a server."""
+
+import re
+
+from urlyard.scratch import scratch_database
+from urlyard.store.backend import Params, Session
+from urlyard.store.backends.duckdb_session import DuckDBSession
+from urlyard.store.schema import TABLES, VIEWS, Table
+
+_RELATION = re.compile(r"\b(?:FROM|JOIN)\s+(\w+)")
+_LINKS_TO_URLS = {"host": ("id", "host_id"), "sighting": ("url_id", "id")}
+
+
+class Mirror(DuckDBSession):
+    """Copies each table when a statement first names it, leaving out rows that fail `where`."""
+
+    def __init__(self, server: Session, where: str | None, params: Params, memory: int) -> None:
+        super().__init__(scratch_database(memory), "The working copy")
+        self._server, self._where, self._params = server, where, params
+        self._missing: dict[str, Table] = {}
+        self.create_tables()
+        self._missing = {table.name: table for table in TABLES}
+
+    def execute(self, sql: str, params: Params | None = None) -> None:
+        self._copy_tables_in(sql)
+        super().execute(sql, params)
+
+    def _copy_tables_in(self, sql: str) -> None:
+        for name in _RELATION.findall(sql):
+            if name in VIEWS:
+                self._copy_tables_in(VIEWS[name])
+            elif table := self._missing.pop(name, None):
+                query = f"SELECT {table.column_list} FROM {self._rows_of(name)}"
+                for frame in self._server.frames(query, table.types, self._params):
+                    self.append(table, frame)
+
+    def _rows_of(self, table: str) -> str:
+        if self._where and table == "url":
+            return f"urls u WHERE {self._where}"
+        if self._where and table in _LINKS_TO_URLS:
+            column, url_column = _LINKS_TO_URLS[table]
+            return (
+                f"{table} WHERE {column} IN (SELECT u.{url_column} FROM urls u WHERE {self._where})"
+            )
+        return table

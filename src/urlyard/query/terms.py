@@ -1,0 +1,94 @@
+"""Filter terms, normalised as stored URLs were."""
+
+import re
+from contextlib import suppress
+from ipaddress import IPv4Network, IPv6Network, ip_network
+from urllib.parse import quote
+
+from urlyard.errors import UsageError
+from urlyard.escape import escape, unescape
+from urlyard.parse import typed
+from urlyard.parse.entry import Rejected, Rules, host_of, parse_entry, serialise
+
+_PLAIN_NAME = re.compile(r"(?:[a-z0-9_-]{1,63}\.){0,2}[a-z][a-z0-9_-]{0,62}")
+_PRINTABLE = "".join(map(chr, range(0x21, 0x7F)))
+# What the WHATWG parser leaves alone in a path, a query and a fragment.
+_KEPT = [re.sub(f"[{encoded}]", "", _PRINTABLE) for encoded in ('"<>^`{}', "\"<>'", '"<>`')]
+
+
+class _AnyName:
+    def __contains__(self, _: object) -> bool:
+        return True
+
+
+def url(term: str) -> str:
+    try:
+        (entry,) = typed.split_line(_clean(term))
+        return parse_entry(entry, Rules(_AnyName))[0]
+    except (Rejected, ValueError):
+        raise UsageError(
+            f"{term!r} is not a URL. Give one such as https://example.com/a."
+        ) from None
+
+
+def host(term: str) -> str:
+    if _PLAIN_NAME.fullmatch(term):
+        return term
+    name = typed.trim(_clean(term))
+    with suppress(Rejected):
+        if "://" in name:
+            return host_of(url(name))
+        if name.count(":") > 1 and not name.startswith("["):
+            name = f"[{name}]"
+        parsed = serialise(f"http://{name}")
+        if parsed == f"http://{host_of(parsed)}/":
+            return host_of(parsed)
+    raise UsageError(
+        f"{term!r} is not a host name. Give one such as example.com, with no port or path."
+    )
+
+
+def domain(term: str) -> str:
+    name = host(typed.trim(term).removeprefix("*").removeprefix(".")).removesuffix(".")
+    if not name:
+        raise UsageError(f"{term!r} is not a domain. Give one such as example.com.")
+    return name
+
+
+def reversed_prefix(name: str) -> str:
+    """What the `reversed_name` of this host, and of every host below it, starts with."""
+    if name.startswith("[") or re.fullmatch(r"[0-9.]+", name):
+        return name + "."
+    return ".".join(reversed(name.removesuffix(".").split("."))) + "."
+
+
+def path(term: str) -> str:
+    """A path's start. Dot segments are left alone, since `/.` begins `/.well-known`."""
+    text = _encode(term.replace("\\", "/"), _KEPT[0]).replace("?", "%3F").replace("#", "%23")
+    return text if text.startswith("/") else "/" + text
+
+
+def query_text(term: str) -> str:
+    return _encode(term, _KEPT[1])
+
+
+def spellings(term: str) -> list[str]:
+    """How a piece of text is stored, in whichever part of a URL it stands."""
+    return sorted({_encode(term, kept) for kept in _KEPT})
+
+
+def network(term: str) -> IPv4Network | IPv6Network:
+    try:
+        return ip_network(re.sub(r"[\[\]\s]", "", term), strict=False)
+    except ValueError:
+        raise UsageError(
+            f"{term!r} is not an address or network. Give one such as 192.0.2.7 or 2001:db8::/32."
+        ) from None
+
+
+def _clean(term: str) -> str:
+    return unescape(escape(term))
+
+
+def _encode(term: str, kept: str) -> str:
+    return quote(_clean(term), safe=kept, errors="surrogateescape")

@@ -1,18 +1,59 @@
+import os
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
 import urlyard
+from support import servers
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 
-@pytest.fixture(params=["duckdb"])
-def db(request, tmp_path):
+@pytest.fixture(scope="session")
+def server_of():
+    """Gives the run's one server of a kind, which starts when it is first asked for."""
+    running = {}
+
+    def server(kind):
+        if kind not in running:
+            try:
+                running[kind] = stack.enter_context(servers.start(kind))
+            except servers.MissingServer as missing:
+                (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(str(missing))
+        return running[kind]
+
+    with ExitStack() as stack:
+        yield server
+
+
+@pytest.fixture
+def new_database(server_of):
+    """Makes a `servers.Database` of a kind, which lasts as long as the test."""
+
+    def make(kind):
+        database = server_of(kind).new_database()
+        stack.callback(database.drop)
+        return database
+
+    with ExitStack() as stack:
+        yield make
+
+
+@pytest.fixture(params=servers.KINDS)
+def database(request, new_database):
+    """An empty `servers.Database`, once for each server."""
+    return new_database(request.param)
+
+
+@pytest.fixture(params=["duckdb", *servers.KINDS])
+def db(request, tmp_path, new_database):
     """A --db value that holds no store yet, once for each database."""
-    return str(tmp_path / "store.duckdb")
+    if request.param == "duckdb":
+        return str(tmp_path / "store.duckdb")
+    return new_database(request.param).url
 
 
 @pytest.fixture

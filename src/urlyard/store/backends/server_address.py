@@ -1,0 +1,50 @@
+"""A server's --db value, taken apart without ever repeating its password."""
+
+import re
+from dataclasses import dataclass, field
+from urllib.parse import unquote
+
+from urlyard.errors import UsageError
+
+_HOST = r"(?:\[[0-9A-Fa-f:.]+\]|[^\[\]/?#@:,\s]*)(?::[0-9]{1,5})?"
+_ADDRESS = re.compile(
+    rf"""(?P<scheme>[a-zA-Z]+)://
+    (?:(?P<user>[^:/?]*)(?::(?P<password>[^/]*))?@)?
+    (?P<hosts>{_HOST}(?:,{_HOST})*)
+    (?:/(?P<database>[^/?@]*))?
+    (?:\?(?P<options>[^@]*))?""",
+    re.VERBOSE,
+)
+
+
+@dataclass(frozen=True)
+class ServerAddress:
+    """A part that was left out is empty."""
+
+    label: str
+    user: str
+    password: str = field(repr=False)
+    hosts: str
+    """As typed: `host:port`, or several with commas."""
+    database: str
+    options: dict[str, str] = field(repr=False)
+
+
+def parse_address(db: str) -> ServerAddress:
+    found = _ADDRESS.fullmatch(db)
+    if not found or not db.isprintable() or "%00" in db:
+        raise UsageError(
+            f"Cannot read the server's address. Write {db.partition(':')[0]}://USER:PASSWORD@"
+            "HOST:PORT/DATABASE, with any @, / or % inside a part as %40, %2F or %25."
+        )
+    parts = found.groupdict("")
+    user = f"{parts['user']}@" if parts["user"] else ""
+    pairs = (pair.partition("=") for pair in parts["options"].split("&") if pair)
+    return ServerAddress(
+        label=f"{parts['scheme'].lower()}://{user}{parts['hosts']}/{parts['database']}",
+        user=unquote(parts["user"]),
+        password=unquote(parts["password"]),
+        hosts=parts["hosts"],
+        database=unquote(parts["database"]),
+        options={unquote(name): unquote(value) for name, _, value in pairs},
+    )

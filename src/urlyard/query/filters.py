@@ -67,6 +67,8 @@ class Selection:
     """By the name of the temporary table that will hold the `id` of each host under them."""
     reversed_prefixes: list[str] = field(default_factory=list)
     """If there are any, every selected host's `reversed_name` starts with one."""
+    address_ids: list[str] = field(default_factory=list)
+    """For each filter on addresses, a query for those that it matches."""
     sources: list[str] | None = None
     not_sources: list[str] = field(default_factory=list)
     limit: int | None = None
@@ -265,12 +267,9 @@ def _match(selection: Selection, values: list[str]) -> None:
 
 
 def _with_current_address(selection: Selection, joined: str, tests: Iterable[str]) -> None:
-    selection.require_any(
-        [
-            f"u.host_id IN (SELECT l.host_id FROM host_address l JOIN {joined} "
-            f"WHERE l.is_current AND ({' OR '.join(tests) or '1 = 0'}))"
-        ]
-    )
+    links = f"host_address l JOIN {joined} WHERE l.is_current AND ({' OR '.join(tests) or '1 = 0'})"
+    selection.require_any([f"u.host_id IN (SELECT l.host_id FROM {links})"])
+    selection.address_ids.append(f"SELECT l.address_id FROM {links}")
 
 
 def _ip(selection: Selection, values: list[str]) -> None:

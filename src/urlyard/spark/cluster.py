@@ -1,0 +1,147 @@
+"""Reaching Spark: the caller's session, or one that lasts for one command."""
+
+import logging
+import os
+import re
+import shutil
+import socket
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from py4j.protocol import Py4JError
+from pyspark import SparkConf, SparkContext
+from pyspark.errors import PySparkException
+from pyspark.java_gateway import launch_gateway
+from pyspark.logger import PySparkLogger
+from pyspark.sql import SparkSession
+
+from urlyard.errors import StoreError, UsageError
+from urlyard.settings import Settings
+from urlyard.spark.failures import root_cause, translated
+from urlyard.store.backends.parquet import ParquetStore
+from urlyard.store.store import Store
+
+_MASTER = re.compile(
+    r"local(\[(\*|[1-9]\d*)(, *\d+)?\])?|local-cluster\[[\d, ]+\]|yarn|k8s://.+"
+    r"|spark://(?P<addresses>[^,/@]+:\d{1,5}(,[^,/@]+:\d{1,5})*)"
+)
+_CONNECT_SECONDS = 5
+_LEAST_HEAP_MB = 1024
+_JAVA_REMEDY = "Install Java 17 or later, and put it on PATH or set JAVA_HOME."
+
+
+def parquet_store(store: Store) -> ParquetStore:
+    if not isinstance(store.backend, ParquetStore):
+        raise UsageError(
+            f"--spark works only on a Parquet store, and {store.label} is not one. "
+            "Give --db parquet:DIR; `copy` moves a store there."
+        )
+    return store.backend
+
+
+@contextmanager
+def connected(spark: str | SparkSession, settings: Settings) -> Iterator[SparkSession]:
+    """A session whose errors are ours. It is stopped afterwards only if it was started here."""
+    with translated():
+        if not isinstance(spark, str):
+            if not isinstance(spark, SparkSession) or not hasattr(spark, "_jsc"):
+                raise UsageError(
+                    "spark= takes a master such as 'local[*]' or a classic SparkSession. "
+                    "Spark Connect is not supported: run with spark-submit."
+                )
+            yield spark
+        elif running := SparkContext._active_spark_context:
+            if running.master != spark:
+                raise UsageError(
+                    f"This process already runs Spark on {running.master}. "
+                    "Pass that session as spark=, or stop it first."
+                )
+            yield SparkSession.builder.getOrCreate()
+        else:
+            session = _start(spark, settings)
+            try:
+                if spark.startswith("spark://"):
+                    _await_executors(session, spark, settings.wait)
+                yield session
+            finally:
+                with suppress(Py4JError, ConnectionError):
+                    session.stop()
+
+
+def _start(master: str, settings: Settings) -> SparkSession:
+    found = _MASTER.fullmatch(master)
+    if not found:
+        raise UsageError(
+            "That is no Spark master. Give --spark local[*], spark://HOST:PORT, yarn or k8s://URL."
+        )
+    if found["addresses"] and not any(map(_answers, found["addresses"].split(","))):
+        raise StoreError(
+            f"No Spark master answers at {master}. Check the address and that the master runs, "
+            "or use --spark local[*]."
+        )
+    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    options = {"spark.ui.showConsoleProgress": "false"}
+    if master.startswith("local"):
+        os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
+        options["spark.ui.enabled"] = "false"
+        options["spark.driver.memory"] = f"{max(settings.memory >> 20, _LEAST_HEAP_MB)}m"
+    if SparkContext._gateway is None:
+        _launch_java(master, options)
+    conf = SparkConf().setMaster(master).setAppName("urlyard")
+    for name, value in options.items():
+        conf.setIfMissing(name, value)
+    # These write a trace to stderr before they raise.
+    for name in ("SQLQueryContextLogger", "DataFrameQueryContextLogger"):
+        PySparkLogger.getLogger(name).setLevel(logging.CRITICAL)
+    return SparkSession.builder.config(conf=conf).getOrCreate()
+
+
+def _answers(address: str) -> bool:
+    host, _, port = address.rpartition(":")
+    try:
+        socket.create_connection((host.strip("[]"), int(port)), _CONNECT_SECONDS).close()
+    except (OSError, OverflowError, UnicodeError):
+        return False
+    return True
+
+
+def _launch_java(master: str, options: dict[str, str]) -> None:
+    """Start the JVM with its log kept off the terminal. Under spark-submit it runs already."""
+    home = os.environ.get("JAVA_HOME")
+    java = shutil.which("java", path=Path(home, "bin") if home else None)
+    if java is None and "PYSPARK_GATEWAY_PORT" not in os.environ:
+        place = f"in JAVA_HOME ({home})" if home else "on PATH"
+        raise StoreError(f"Spark needs Java, and there is none {place}. {_JAVA_REMEDY}")
+    conf = SparkConf(loadDefaults=False).setMaster(master).setAll(list(options.items()))
+    with tempfile.TemporaryFile() as log:
+        try:
+            gateway = launch_gateway(conf, {"stdout": log, "stderr": log})  # type: ignore[no-untyped-call]
+        except PySparkException as error:
+            log.seek(0)
+            report = log.read().decode(errors="replace")
+            if "UnsupportedClassVersion" in report:
+                raise StoreError(f"{java} is too old for Spark. {_JAVA_REMEDY}") from error
+            raise StoreError(
+                f"Spark did not start: {root_cause(report)}. Check Java and Spark's settings."
+            ) from error
+    SparkContext._ensure_initialized(gateway=gateway)
+
+
+def _await_executors(session: SparkSession, master: str, wait: float) -> None:
+    """A job on a cluster with no room would wait for ever, and say nothing."""
+    if session.conf.get("spark.dynamicAllocation.enabled", "false") == "true":
+        return
+    context = session.sparkContext._jsc.sc()
+    deadline = time.monotonic() + wait
+    # The driver counts as one.
+    while context.getExecutorMemoryStatus().size() < 2:
+        if context.isStopped() or time.monotonic() > deadline:
+            raise StoreError(
+                f"{master} gave no executor in {wait:g} s. Check that it is a Spark master "
+                "with free workers that can reach this machine, or raise --wait."
+            )
+        time.sleep(0.2)

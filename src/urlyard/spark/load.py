@@ -1,0 +1,200 @@
+"""A load on Spark from start to end, under the store's writer lock."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import reduce
+from itertools import groupby
+
+from pyspark.sql import DataFrame, SparkSession
+
+from urlyard.errors import UsageError
+from urlyard.escape import escape
+from urlyard.load.gather import REJECTS_SHOWN, Input
+from urlyard.load.inputs import record_inputs
+from urlyard.load.request import LoadRequest
+from urlyard.spark.cluster import connected, parquet_store
+from urlyard.spark.files import check_local_paths, find_inputs
+from urlyard.spark.merge import Merge
+from urlyard.spark.pieces import InputFile
+from urlyard.spark.routes import Job, column_job, file_jobs
+from urlyard.spark.staging import Checksum, Piece, Staged, Stager
+from urlyard.spark.tables import WHOLE_URL, Tables
+from urlyard.spark.tasks import run_tasks
+from urlyard.spark.upkeep import join_runs, remove_inputs
+from urlyard.store import meta
+from urlyard.store.backends.parquet_session import ParquetWriter, scan
+from urlyard.store.sources import inputs_of, source_ids
+from urlyard.store.store import Store
+from urlyard.summaries import InputSummary, LoadSummary, Progress, Reject
+
+Plan = tuple[list[InputFile], list[Job]]
+
+
+def load_files(
+    store: Store,
+    spark: str | SparkSession,
+    paths: list[str],
+    source: str | None,
+    request: LoadRequest,
+) -> LoadSummary:
+    folder = parquet_store(store).folder
+    check_local_paths(paths, folder)
+
+    def plan(session: SparkSession, stager: Stager) -> Plan:
+        files = find_inputs(session, paths, source, folder)
+        return files, file_jobs(session, files, stager)
+
+    return _load(store, spark, request, plan)
+
+
+def load_column(
+    store: Store, frame: DataFrame, column: str, source: str, request: LoadRequest
+) -> LoadSummary:
+    parquet_store(store)
+    if not isinstance(frame, DataFrame):
+        raise UsageError(
+            f"That is a {type(frame).__name__}, not a Spark DataFrame. Give other values to `add`."
+        )
+
+    def plan(_: SparkSession, stager: Stager) -> Plan:
+        file = InputFile(0, source, source, 0, "")
+        return [file], [column_job(frame, column, file, stager)]
+
+    return _load(store, frame.sparkSession, request, plan, digests=False)
+
+
+@dataclass
+class _Inputs:
+    """A load's pieces, put together again."""
+
+    inputs: list[Input] = field(default_factory=list)
+    index_of: dict[int, int] = field(default_factory=dict)
+    lines_before: dict[int, int] = field(default_factory=dict)
+
+
+def _load(
+    store: Store,
+    spark: str | SparkSession,
+    request: LoadRequest,
+    plan: Callable[[SparkSession, Stager], Plan],
+    *,
+    digests: bool = True,
+) -> LoadSummary:
+    with store.write(create=True) as writer:
+        assert isinstance(writer, ParquetWriter)
+        suffixes = meta.suffix_rules(writer)
+        stager = Stager(writer.draft, request.reading, request.default_scheme, suffixes)
+        stager.rules()  # Refuses bad options before Spark starts.
+        with connected(spark, store.settings) as session:
+            files, jobs = plan(session, stager)
+            _report(request, Progress("Reading on Spark", "files", 0, len(files)))
+            staged = Staged()
+            for report in run_tasks(*jobs):
+                staged.absorb(report)
+            found = _put_together(staged.pieces, files, digests=digests)
+            summary = _summary(found, staged)
+            request.refuse_bad_load(summary, staged.reasons)
+            if not summary.duplicate:
+                writer.abandoned = True
+                return replace(
+                    summary, warnings=("There were no URLs to load, so nothing changed.",)
+                )
+            _report(request, Progress("Storing on Spark", "URLs", 0, summary.duplicate))
+            tables = Tables(session, writer.folder, writer.manifest, writer.draft)
+            return _store(writer, tables, staged, found, request)
+
+
+def _store(
+    writer: ParquetWriter, tables: Tables, staged: Staged, found: _Inputs, request: LoadRequest
+) -> LoadSummary:
+    replaced = _forget_inputs(writer, found.inputs) if request.replace else []
+    recorded = record_inputs(writer, found.inputs, replace(request, replace=False))
+    summary = replace(_summary(found, staged), warnings=recorded.warnings)
+    ids = {key: number for key, at in found.index_of.items() if (number := recorded.ids[at])}
+    if not ids:
+        writer.abandoned = True
+        return summary
+    merge = Merge(writer, tables, staged, ids)
+    hosts = merge.add_hosts(meta.suffix_rules(writer))
+    urls = merge.add_urls()
+    merge.add_rejects(found.lines_before)
+    if request.on_new:
+        for part in urls:
+            whole = writer.stream(f"SELECT {WHOLE_URL} FROM {scan(tables.draft, [part])}")
+            for batch in whole.batches:
+                request.on_new([url for (url,) in batch])
+    removed = remove_inputs(tables, replaced) if replaced else 0
+    join_runs(tables)
+    new = sum(part.rows for part in urls)
+    return replace(
+        summary,
+        new=new,
+        duplicate=summary.duplicate - new,
+        new_hosts=sum(part.rows for part in hosts),
+        removed=removed,
+    )
+
+
+def _forget_inputs(writer: ParquetWriter, inputs: Sequence[Input]) -> list[int]:
+    """Delete the earlier inputs of the sources that this load gave URLs, and return their ids."""
+    known = source_ids(writer)
+    sources = {known[each.source] for each in inputs if each.accepted and each.source in known}
+    if not sources:
+        return []
+    earlier = [number for (number,) in writer.rows(inputs_of(sources))]
+    writer.execute(f"DELETE FROM input WHERE id IN ({inputs_of(sources)})")
+    return earlier
+
+
+def _put_together(pieces: list[Piece], files: Sequence[InputFile], *, digests: bool) -> _Inputs:
+    def document(piece: Piece) -> tuple[int, int]:
+        return piece.place.file, 0 if piece.place.checksum else piece.place.start
+
+    found = _Inputs()
+    in_order = sorted(pieces, key=lambda piece: (piece.place.file, piece.place.start))
+    for (number, _), run in groupby(in_order, key=document):
+        own = list(run)
+        whole = replace(
+            own[0].counts,
+            source=escape(files[number].source),
+            accepted=sum(piece.counts.accepted for piece in own),
+            rejected=sum(piece.counts.rejected for piece in own),
+            skipped=sum(piece.counts.skipped for piece in own),
+        )
+        if digests and own[0].place.checksum:
+            sums = reduce(Checksum.then, filter(None, (piece.place.checksum for piece in own)))
+            whole.digest = f"rows-{sums.rows:x}-{sums.total:016x}{sums.weighted:016x}"
+        lines = 0
+        for piece in own:
+            found.index_of[piece.key], found.lines_before[piece.key] = len(found.inputs), lines
+            lines += piece.place.lines
+        found.inputs.append(whole)
+    return found
+
+
+def _summary(found: _Inputs, staged: Staged) -> LoadSummary:
+    """The totals, with every accepted entry counted as a duplicate."""
+    rejects = [
+        (found.index_of[key], found.lines_before[key] + line, reason, text)
+        for key, line, reason, text in staged.first_rejects
+    ]
+    rejects.sort(key=lambda reject: reject[:2])
+    return LoadSummary(
+        duplicate=sum(each.accepted for each in found.inputs),
+        rejected=sum(each.rejected for each in found.inputs),
+        skipped=sum(each.skipped for each in found.inputs),
+        schemeless=staged.schemeless,
+        inputs=tuple(
+            InputSummary(each.name, each.source, each.read_as, each.already_loaded)
+            for each in found.inputs
+        ),
+        first_rejects=tuple(
+            Reject(found.inputs[index].name, line, reason, text)
+            for index, line, reason, text in rejects[:REJECTS_SHOWN]
+        ),
+    )
+
+
+def _report(request: LoadRequest, progress: Progress) -> None:
+    if request.progress:
+        request.progress(progress)

@@ -9,7 +9,7 @@ class ResolveSummary:
     """Where the chosen hosts and their addresses stand, with what earlier runs settled.
 
     `statuses` counts the hosts under every status, and adds up to `hosts`. `ptr_statuses` does
-    the same for `addresses`; it falls short only by those left unasked under `ptr=False`.
+    the same for `addresses`; it falls short only by those left unasked under `reverse=False`.
     """
 
     hosts: int

@@ -1,0 +1,66 @@
+"""One run: the hosts, then the autonomous systems and reverse names of their addresses."""
+
+from collections import Counter
+from contextlib import ExitStack, closing
+from functools import partial
+
+import polars as pl
+
+from urlyard.dns.asn import AsnDatabase
+from urlyard.dns.lookups import look_up_address, look_up_host
+from urlyard.dns.outcomes import Status
+from urlyard.dns.resolver import Limits
+from urlyard.dns.servers import find_servers
+from urlyard.query.filters import Selection
+from urlyard.resolve import records
+from urlyard.resolve.backlog import Backlog
+from urlyard.resolve.passes import Passes, Task
+from urlyard.resolve.picking import Triage, chosen_hosts, current_addresses
+from urlyard.resolve.request import ResolveRequest
+from urlyard.resolve.summary import ResolveSummary
+from urlyard.store.store import Store
+
+
+def run_resolve(store: Store, selection: Selection, request: ResolveRequest) -> ResolveSummary:
+    limits = Limits(request.rate, request.concurrency, request.timeout, request.retries)
+    passes = Passes(find_servers(request.resolvers, request.resolv_conf), limits, request.progress)
+    stale_until = request.stale_until(records.now())
+    with ExitStack() as stack:
+        systems = None
+        if request.asn_db is not None:
+            systems = stack.enter_context(closing(AsnDatabase(request.asn_db)))
+        hosts = stack.enter_context(closing(Triage(stale_until)))
+        addresses = stack.enter_context(closing(Triage(stale_until if request.ptr else None)))
+        every_address = stack.enter_context(closing(Backlog()))
+
+        # Chosen once, since the run changes what filters such as `dns` match.
+        host_ids = pl.Series(dtype=pl.Int64)
+        for frame in chosen_hosts(store, selection):
+            hosts.add(frame)
+            host_ids.append(frame["id"])
+        forward = Task("Resolving", "hosts", look_up_host, partial(records.store_hosts, store))
+        statuses = hosts.standing + passes.run(forward, hosts.due)
+
+        for frame in current_addresses(store, host_ids):
+            addresses.add(frame)
+            if systems:
+                every_address.add(frame)
+        if systems:
+            records.store_systems(store, systems, every_address, request.progress)
+        save = partial(records.store_reverse_names, store)
+        reverse = Task("Reverse names", "addresses", look_up_address, save)
+        ptr_statuses = addresses.standing + passes.run(reverse, addresses.due)
+
+    return ResolveSummary(
+        hosts=hosts.total,
+        looked_up=hosts.due.size,
+        statuses=_under_every_status(statuses),
+        addresses=addresses.total,
+        ptr_looked_up=addresses.due.size,
+        ptr_statuses=_under_every_status(ptr_statuses),
+        queries=passes.queries,
+    )
+
+
+def _under_every_status(counts: Counter[str]) -> dict[str, int]:
+    return {status.value: counts[status] for status in Status}

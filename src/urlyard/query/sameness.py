@@ -18,9 +18,10 @@ TRACKING_PARAMETERS = (
 )  # fmt: skip
 
 # RFC 3986 section 6.2.2: upper-case the hex digits, and decode only unreserved characters.
+# A stray % gains a space, so that it cannot join what follows into an escape.
 _UNRESERVED = "^(2[DE]|3[0-9]|[46][1-9A-F]|[57][0-9A]|5F|7E)"
 _NORMALISE_ESCAPES = f"""
-    CASE WHEN regexp_matches({{0}}, '%([0-9A-Fa-f][a-f]|[a-f][0-9A-F]|[2-7])')
+    CASE WHEN regexp_matches({{0}}, '%([2-7]|.?([^0-9A-F]|$))')
     THEN array_to_string(list_transform(string_split({{0}}, '%'), lambda piece, n: CASE
         WHEN n = 1 THEN piece
         WHEN regexp_matches(upper(piece[:2]), '{_UNRESERVED}')

@@ -1,0 +1,259 @@
+"""Filters, sameness and each question, on every database."""
+
+import pytest
+
+import urlyard
+
+OLD = [
+    "https://example.com/",
+    "https://www.example.com/docs/a.PDF?id=7&q=x+y",
+    "http://example.com:8080/docs/日本語/b.html",
+    "https://notexample.com/100%_off?q=it's",
+    "https://ann:secret@例え.jp/v1.2",
+    "http://pаypal.example/login",
+    "ftp://192.0.2.7/pub/c.tar.gz",
+    "https://example.com/",
+]
+NEW = ["https://example.com/", "https://shop.example.co.uk./cart?id"]
+
+
+@pytest.fixture
+def filled(yard):
+    yard.add(OLD, source="old")
+    yard.add([*NEW, "junk"], source="new")
+    return yard
+
+
+def test_filters(filled):
+    many = [f"d{n}.example" for n in range(100)]
+    for filters, expected in [
+        ({"url": ["EXAMPLE.com:8080/docs/日本語/b.html", "https://example.com:443"]}, [1, 3]),
+        ({"id": [2, 99]}, [2]),
+        ({"source": "new"}, [1, 8]),
+        ({"not_source": "new", "scheme": "HTTPS"}, [2, 4, 5]),
+        ({"not_source": ["old", "new"]}, []),
+        ({"host": ["Example.com", "192.0.2.7"]}, [1, 3, 7]),
+        ({"domain": "example.com"}, [1, 2, 3]),
+        ({"domain": ["例え.JP", "*.example.co.uk"]}, [5, 8]),
+        ({"domain": [*many, "xn--r8jz45g.jp", "co.uk", "ample.com"]}, [5, 8]),
+        ({"domain": []}, []),
+        ({"not_domain": ["com", "example"]}, [5, 7, 8]),
+        ({"not_domain": [*many, "com", "example"]}, [5, 7, 8]),
+        ({"suffix": ".co.uk"}, [8]),
+        ({"port": [8080, 21]}, [3, 7]),
+        ({"port": 443}, [1, 2, 4, 5, 8]),
+        ({"path_prefix": "/docs/日本語/"}, [3]),
+        ({"path_prefix": ["/Docs", "/d_cs", "/%"]}, []),
+        ({"ext": ["pdf", ".tar.gz"]}, [2, 7]),
+        ({"ext": ""}, [1, 4, 5, 6, 8]),
+        ({"param": "id"}, [2, 8]),
+        ({"param": ["q=x y", "q=it's", "id=", "d"]}, [2, 4]),
+        ({"contains": ["%_", "日本", "例え.jp/v"]}, [3, 4, 5]),
+        ({"contains": "' OR 1=1 --"}, []),
+        ({"match": r"/\d+%|\.gz$"}, [4, 7]),
+        ({"match": "日本+"}, [3]),
+        ({"idn": True}, [5, 6]),
+        ({"mixed_script": True}, [6]),
+        ({"ip_host": True}, [7]),
+        ({"min_length": 45, "max_length": 45}, [2]),
+        ({"min_depth": 2}, [2, 3, 7]),
+        ({"max_depth": 0}, [1]),
+        ({"limit": 2, "scheme": "http"}, [3, 6]),
+    ]:
+        assert [row.id for row in filled.export("id", **filters)] == expected, filters
+        assert filled.count(**filters) == len(expected), filters
+
+
+@pytest.mark.parametrize(
+    ("filters", "message"),
+    [
+        ({"match": "("}, "not a regular expression"),
+        ({"match": r"(a)\1"}, "RE2"),
+        ({"host": "example.com:8080"}, "no port"),
+        ({"domain": "."}, "not a host name"),
+        ({"scheme": "gopher"}, "Choose from"),
+        ({"ip": "10.0.0.0/99"}, "not an address"),
+        ({"domian": "example.com"}, "Did you mean 'domain'"),
+        ({"limit": "1; DROP TABLE url"}, "whole number"),
+    ],
+)
+def test_bad_filters(embedded, filters, message):
+    with pytest.raises(urlyard.UsageError, match=message):
+        embedded.count(**filters)
+
+
+def test_each_kind_of_sameness(embedded):
+    cases = [
+        ("scheme", "http://a.com/ https://a.com/", "http://a.com:81/"),
+        (
+            "www",
+            "http://www.a.com/ http://a.com/",
+            "http://www.com/ http://com/ http://b.www.a.com/ http://b.a.com/",
+        ),
+        ("host", "http://a.com/x http://b.com:81/x", "http://a.com/y"),
+        ("fragment", "http://a.com/#x http://a.com/# http://a.com/", "http://a.com/?"),
+        ("trailing-slash", "http://a.com/x/?q http://a.com/x?q", "http://a.com/x//?q"),
+        (
+            "tracking",
+            "http://a.com/?utm_source=x&gclid http://a.com/",
+            "http://a.com/?ref=x http://a.com/?id=1 http://a.com/?xutm_a=1 http://a.com/?gclid2",
+        ),
+        ("param-order", "http://a.com/?a=1&b=2 http://a.com/?b=2&a=1", "http://a.com/?a=2&b=1"),
+        ("query", "http://a.com/?a http://a.com/", "http://a.com/#a"),
+        (
+            "escapes",
+            "http://a.com/%7E%2f http://a.com/%7e%2F http://a.com/~%2F",
+            "http://a.com/~/ http://a.com/%257E%2F http://a.com/%%37E%2F",
+        ),
+        (
+            "escapes",
+            "http://a.com/%c3%a9%zz?%41 http://a.com/%C3%A9%zz?A",
+            "http://a.com/%C3%A9%zz?a",
+        ),
+        ("escapes", "http://a.com/%7E%zz%2 http://a.com/~%zz%2", "http://a.com/~zz2"),
+        ("case", "http://a.com/A?B#C http://a.com/a?b#c", "http://a.com/a?b#d"),
+    ]
+    for switch, same, different in cases:
+        embedded.add(f"{same} {different}".split(), source="s", replace=True)
+        assert {row.url for row in embedded.variants(ignore=switch)} == set(same.split()), switch
+        assert embedded.count(ignore=switch) == 1 + len(different.split()), switch
+    embedded.add(["a.com/?sid_1=1&x", "a.com/?x"], source="s", replace=True)
+    assert embedded.count(ignore_param="sid_*") == 1
+
+
+def test_the_first_seen_url_carries_its_group(yard):
+    yard.add(
+        [
+            "http://old.example/a/",
+            "https://old.example/a",
+            "https://old.example/a",
+            "old.example/b",
+        ],
+        source="old",
+    )
+    yard.add(["https://new.example/b/", "https://old.example/a"], source="new")
+    loose = "scheme,trailing-slash"
+    assert list(yard.export("url,hits,sources", ignore=loose, limit=1)) == [
+        ("http://old.example/a/", 4, ["new", "old"])
+    ]
+    assert list(yard.export("hits", ignore=loose, source="old")) == [(3,), (1,)]
+    assert list(yard.urls(ignore=loose, not_source="new")) == ["http://old.example/b"]
+    assert list(yard.urls(ignore=[loose, "host"], domain="old.example", not_source="new")) == []
+    assert list(yard.variants()) == [
+        (1, "http://old.example/a/", 1, ["old"]),
+        (1, "https://old.example/a", 3, ["new", "old"]),
+    ]
+    assert list(yard.diff("old", "new", ignore=loose)) == [
+        ("left", "http://old.example/b"),
+        ("right", "https://new.example/b/"),
+    ]
+    assert list(yard.diff("old", "new", by="domain", only="both")) == [("both", "old.example")]
+    assert yard.diff("old", "new").counts == {"left": 2, "right": 1, "both": 1}
+    assert list(yard.overlap()) == [("old", 3, 1), ("new", 1, 2)]
+    assert list(yard.overlap(ignore=[loose, "host"])) == [("old", 2, 2), ("new", 2, 2)]
+
+
+def test_export_layouts(filled):
+    assert [row.id for row in filled.export("id", sort="host")] == [7, 1, 3, 2, 4, 6, 5, 8]
+    assert list(filled.export("id,hits", sort="hits", limit=3)) == [(1, 3), (7, 1), (3, 1)]
+    assert list(filled.export("id", after=6)) == [(7,), (8,)]
+    assert list(filled.urls(id=[3, 5], unicode=True, redact=True)) == [
+        OLD[2],
+        "https://例え.jp/v1.2",
+    ]
+    assert list(filled.urls(id=5, original=True, redact=True)) == ["https://xn--r8jz45g.jp/v1.2"]
+    assert list(filled.export("userinfo,source,file,line", id=5, redact=True)) == [
+        (None, "old", "old", 5)
+    ]
+    assert list(filled.export(template="{{{host}}}{port}{path} {hits}", id=1, source="new")) == [
+        ("{example.com}/ 1",)
+    ]
+    assert list(filled.export("ext,depth", id=[2, 5])) == [("pdf", 2), ("", 1)]
+    for bad in ({"template": "{host.x}"}, {"template": "{"}, {"fields": "nope"}, {"sort": "x"}):
+        with pytest.raises(urlyard.UsageError):
+            filled.export(**bad)
+
+
+def test_top_and_stats(filled):
+    assert list(filled.top("domain", 2)) == [
+        ("example.com", 3, 5, 2, 0.375),
+        ("192.0.2.7", 1, 1, 1, 0.125),
+    ]
+    assert list(filled.top("port", by="hits")) == [
+        (443, 5, 7, 5, 0.7),
+        (21, 1, 1, 1, 0.1),
+        (80, 1, 1, 1, 0.1),
+        (8080, 1, 1, 1, 0.1),
+    ]
+    assert list(filled.top("source", rarest=True)) == [
+        ("new", 2, 2, 2, 0.25),
+        ("old", 7, 8, 6, 0.875),
+    ]
+    assert list(filled.top("host", 1, by="hits", source="new")) == [("example.com", 1, 1, 1, 0.5)]
+    assert [row.value for row in filled.top("ext", 0)] == ["", "gz", "html", "pdf"]
+    assert [row[:2] for row in filled.top("depth")] == [(1, 4), (2, 2), (0, 1), (3, 1)]
+    assert list(filled.top("suffix", host="nowhere.example")) == []
+    stats = {(row.section, row.name): row.count for row in filled.stats()}
+    totals = {name: count for (section, name), count in stats.items() if section == "total"}
+    assert totals == {
+        "urls": 8,
+        "hits": 10,
+        "hosts": 7,
+        "domains": 6,
+        "idn hosts": 2,
+        "mixed-script hosts": 1,
+        "ip hosts": 1,
+        "sources": 2,
+        "rejects": 1,
+    }
+    assert (stats["suffix", "com"], stats["length", "50-99"], stats["reject", "not a URL"]) == (
+        4,
+        1,
+        1,
+    )
+    assert [row[:5] for row in filled.sources()] == [("old", 1, 7, 8, 0), ("new", 1, 2, 2, 1)]
+
+
+def test_tree_patterns_and_params(yard):
+    paths = [
+        "/item/1?b=1&a=1", "/item/22?a=2&b=1&b=1", "/item/3.json", "/blog/2024/01/31/my-first-post",
+        "/u/123e4567-e89b-12d3-a456-426614174000/deadbeef01", "/events/2031-05-01", "/a/b/a/b/a/b",
+        "/cart;jsessionid=A1", "/list?month=5",
+    ]  # fmt: skip
+    yard.add(f"http://example.com{path}" for path in paths)
+    assert [row[:4] for row in yard.patterns()] == [
+        ("/item/{int}", "a&b", 2, None),
+        ("/a/b/a/b/a/b", "", 1, "repeating segments"),
+        ("/blog/{date}/{slug}", "", 1, None),
+        ("/cart;jsessionid={value}", "", 1, "session id"),
+        ("/events/{date}", "", 1, "calendar"),
+        ("/item/{int}.json", "", 1, None),
+        ("/list", "month", 1, "calendar"),
+        ("/u/{uuid}/{hex}", "", 1, None),
+    ]
+    assert [row[:4] for row in yard.params()] == [
+        ("a", 2, 1, 2),
+        ("b", 2, 1, 1),
+        ("month", 1, 1, 1),
+    ]
+    assert [row[1:] for row in yard.tree(depth=1)] == [
+        ("/", 9),
+        ("/a/", 1),
+        ("/blog/", 1),
+        ("/events/", 1),
+        ("/item/", 3),
+        ("/u/", 1),
+    ]
+    assert [row.directory for row in yard.tree(depth=2, n=2)] == ["/", "/a/", "/a/b/", "/item/"]
+
+
+def test_samples_are_repeatable(yard):
+    from hashlib import md5
+
+    urls = [f"http://h{n % 3}.example/{n}" for n in range(60)]
+    yard.add(urls)
+    drawn = sorted(urls, key=lambda url: md5(f"7 {url}".encode()).digest()[::-1])
+    assert {row.url for row in yard.sample(5, seed=7)} == set(drawn[:5])
+    assert sorted(row.host for row in yard.sample(2, "host", per="host")) == sorted(
+        ["h0.example", "h1.example", "h2.example"] * 2
+    )

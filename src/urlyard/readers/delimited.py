@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import cast
 
 import polars as pl
 
@@ -64,7 +65,9 @@ class _Table:
         """The entries in these lines, and the lines of a record that is not yet finished."""
         regular = self._regular(frame["text"])
         odd = (~regular).arg_true().to_list()
-        lines, first = (frame["text"].to_list(), frame["line"][0]) if odd else ([], 0)
+        texts, first = frame["text"], frame["line"][0] if odd else 0
+        # Copying every line out costs more than looking up a few.
+        lines = texts.to_list() if len(odd) * 20 > len(texts) else cast(Sequence[str], texts)
         needed = self.layout.needed
         rows: list[tuple[int | str, ...]] = []
         malformed: list[Malformed] = []

@@ -32,6 +32,7 @@ _HTML = re.compile(
 )
 _XML = re.compile(rb"\s*<(?:\?xml|!DOCTYPE|rss[\s>]|\w+\s+xmlns)")
 _JSON = re.compile(rb'\s*(?:\{\s*["}]|\[\s*(?:[{"\]]|\[\s*["\[{\d]|null|\d+\s*,))')
+_JSON_PREAMBLE = re.compile(rb"^(?:\s+|(?://|#|```)[^\n]*|/\*.*?\*/)*+", re.DOTALL)
 _JSON_RECORD = re.compile(r'\{\s*".*\}|\{\s*\}|\[\s*(?:["{]|\d+\s*,).*\]')
 _HAR = re.compile(rb'\s*\{\s*"log"\s*:\s*\{\s*"(?:version|creator|browser|pages|entries|comment)"')
 _LINE_FORMATS = {"squid": SQUID_LINE, "apache": ACCESS_LINE, "cdxj": CDXJ_LINE, "cdx": CDX_LINE}
@@ -69,7 +70,7 @@ def text_format(source: Source) -> str | None:
         return "html"
     if _XML.match(head):
         return "sitemap"
-    if _HAR.match(head):
+    if _HAR.match(_after_preamble(head)):
         return "har"
     lines = [line for line in map(trim, source.head_lines(_SNIFF_BYTES)) if line[:1] not in "#"]
     return _json_format(source, lines[:_SNIFF_LINES]) or _line_format(lines[:_SNIFF_LINES])
@@ -78,17 +79,24 @@ def text_format(source: Source) -> str | None:
 def _json_format(source: Source, lines: list[str]) -> str | None:
     head, ending = source.head, source.ending
     records = [bool(_JSON_RECORD.fullmatch(line)) for line in lines]
-    starts_json = _JSON.match(head) or (ending == "json" and head.lstrip().startswith((b"[", b"{")))
+    starts_json = _JSON.match(_after_preamble(head)) or (
+        ending == "json" and head.lstrip().startswith((b"[", b"{"))
+    )
     if ending in ("jsonl", "ndjson") and any(records):
         return "jsonl"
     if len(lines) > 1:
-        is_one_document = lines[0][0] == "[" or lines[0][-1] in "[{,"
+        is_one_document = any(line[0] == "[" or line[-1] in "[{" for line in lines[:2])
         if records[0] or (not is_one_document and sum(records) * 2 >= len(lines)):
             return "jsonl"
     if starts_json:
         # The first record may be longer than the lines that were looked at.
         return "jsonl" if re.match(rb"\s*\{[^\n]*\}\r?\n\{", head) else "json"
     return None
+
+
+def _after_preamble(head: bytes) -> bytes:
+    """Comments or a Markdown fence must not make JSON pass for a list."""
+    return _JSON_PREAMBLE.sub(b"", head[:_SNIFF_BYTES], count=1)
 
 
 def _line_format(lines: list[str]) -> str | None:

@@ -10,6 +10,7 @@ from urlyard.readers.guess_encoding import guess_encoding
 
 _EVIDENCE_BYTES = 1024 * 1024
 _SAMPLE_WORDS = 2000
+_STRAY_WORDS = 2
 _STRAY_BYTES = 3
 
 _MARKS = (
@@ -101,20 +102,30 @@ class Decoder:
 
     def _weigh(self, evidence: bytes) -> None:
         words = [found[0] for found in islice(_FOREIGN_WORD.finditer(evidence), _SAMPLE_WORDS)]
-        faults = [_RAW_BYTES.findall(word.decode("utf-8", "surrogateescape")) for word in words]
-        runs = [len(run) for fault in faults for run in fault]
-        if faults.count([]) * 2 >= len(words):
+        sample = b" ".join(words)
+        text = sample.decode("utf-8", "surrogateescape")
+        runs = [len(run) for run in _RAW_BYTES.findall(text)]
+        valid = sum(not each.isascii() for each in text) - sum(runs)
+        whole = sum(not _RAW_BYTES.search(word) for word in text.split(" "))
+        # In other encodings, a valid UTF-8 sequence is a rare accident.
+        if valid >= sum(runs) or whole * 2 >= len(words):
             self._codec, self._has_strays = "utf-8", True
         elif declared := self._declared():
             self._codec = declared
-        elif sum(runs) <= _STRAY_BYTES and sum(byte > 0x7F for byte in b"".join(words)) <= 3:
-            self._has_strays = True
         else:
-            guess = guess_encoding(b" ".join(words))
-            is_rare = max(runs) <= 2 and len(words) * 1000 <= evidence.count(b"\n")
-            self._has_strays = is_rare and not guess.is_certain
-            if not self._has_strays:
-                self._codec, self.is_doubtful = guess.codec, not guess.is_certain
+            guess = guess_encoding(sample)
+            is_few = len(words) - whole <= _STRAY_WORDS
+            is_rare = len(words) * 1000 <= evidence.count(b"\n")
+            if (is_few and sum(runs) <= _STRAY_BYTES and valid == whole) or (
+                (is_few or is_rare) and not guess.is_text
+            ):
+                self._has_strays = True
+            else:
+                self._codec, self.is_doubtful = (
+                    guess.codec,
+                    self._has_strays or not guess.is_certain,
+                )
+                self._has_strays = False
 
     def _declared(self) -> str | None:
         found = self._head.lstrip().startswith(b"<") and _DECLARED.search(self._head, 0, 4096)

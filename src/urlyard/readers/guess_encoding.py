@@ -26,6 +26,8 @@ _WESTERN = re.compile(r"[àáâãäåæçèéêëíîïñòóôõöøùúûüß�
 class Guess:
     codec: str
     is_certain: bool
+    is_text: bool
+    """Whether any candidate makes sense of the bytes."""
 
 
 def guess_encoding(sample: bytes) -> Guess:
@@ -34,7 +36,7 @@ def guess_encoding(sample: bytes) -> Guess:
     )
     enough = sum(byte > 0x7F for byte in sample) >= _MIN_BYTES
     is_certain = enough and best >= _PLAUSIBLE and best - second >= _LEAD
-    return Guess(codec if best else "cp1252", is_certain)
+    return Guess(codec if best else "cp1252", is_certain, best >= _PLAUSIBLE - _LEAD)
 
 
 def _score(sample: bytes, codec: str, count_plausible: Callable[[str], float]) -> float:

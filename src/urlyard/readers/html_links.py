@@ -36,7 +36,7 @@ def read_html(source: Source) -> Iterator[Entries]:
 
 
 class _Page(HTMLParser):
-    CDATA_CONTENT_ELEMENTS = ("script", "style", "textarea")  # type: ignore[misc,assignment]
+    CDATA_CONTENT_ELEMENTS = ("script", "style", "textarea")  # type: ignore[misc]
 
     def __init__(self, address: str | None) -> None:
         super().__init__()

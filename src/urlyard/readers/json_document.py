@@ -66,9 +66,10 @@ def _values(source: Source) -> Iterator[Value]:
         said = error.args[0] if error.args else ""
         said = said.decode("utf-8", "replace") if isinstance(said, bytes) else str(said)
         fault = said.partition("\n")[0].rpartition("error: ")[2].rstrip(".")
+        near = " ".join("".join(filter(str.isprintable, said.split("\n")[1:2])).split())
+        what = "cut off" if "EOF" in fault else f"invalid ({fault}, near {near!r})"
         raise source.broken(
-            f"the JSON is {'cut off' if 'EOF' in fault else f'invalid ({fault})'} "
-            f"at record {number}",
+            f"the JSON is {what} at record {number}",
             "Mend it, or give --format jsonl if it has one record a line.",
         ) from error
 

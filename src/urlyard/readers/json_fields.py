@@ -1,18 +1,25 @@
 """From the values of JSON records, each under its dotted path, to entries."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from itertools import chain, islice
 
 from urlyard.readers.base import Malformed
-from urlyard.readers.columns import Column, choose_columns, describe, several_columns
-from urlyard.readers.looks import Look, look_of
+from urlyard.readers.columns import (
+    Column,
+    NoUrlColumnError,
+    choose_columns,
+    describe,
+    several_columns,
+)
+from urlyard.readers.looks import Look, fold, look_of
 from urlyard.readers.records import Found
 from urlyard.readers.source import Source
 
 Value = tuple[int, str, str]
 """The line or record number, the path, and the text, which is empty for null."""
-END = "\0"
+END = "\0end"
 """The text of the value that marks the end of an object."""
 
 _SAMPLE_VALUES = 50_000
@@ -71,15 +78,17 @@ class _Fields:
                 texts.setdefault(path, []).append(text)
         self._columns = [Column(at, *each) for at, each in enumerate(texts.items(), start=1)]
         self._wanted: dict[str, bool] = {}
-        self._unseen = set(source.options.columns)
+        self._patterns = {name: self._pattern(name) for name in source.options.columns}
+        self._unseen = set(self._patterns)
         self._chosen: list[Column] = []
         self.holders: set[str] = set()
         """The paths of the objects that should each have a chosen field."""
         if source.options.columns:
             for column in self._columns:
                 self.wants(column.name, "")
-        elif any(column.urls or column.looks[Look.PATH] for column in self._columns):
-            self._choose()
+        else:
+            with suppress(NoUrlColumnError):  # URLs may yet come.
+                self._choose()
 
     def wants(self, path: str, text: str) -> bool:
         if path in self._wanted:
@@ -99,17 +108,26 @@ class _Fields:
 
     def finish(self) -> None:
         if self._columns and (self._unseen or not self._chosen):
-            choose_columns(self._columns, self._source, "field")
+            choose_columns(self._columns, self._source, "field")  # Raises, with their names.
         if self._chosen and self._chosen[0].name:
             self._source.choices.append(describe(self._chosen[:3], "field"))
 
+    def _pattern(self, name: str) -> str:
+        """A name in --column may be a whole path, a field's number, or a path's only ending."""
+        pattern = fold(name).replace("[]", "").replace("[*]", "").removeprefix("$").lstrip(".")
+        for fits in (
+            lambda column: fold(column.name) == pattern or str(column.number) == name,
+            lambda column: fold(column.name).endswith(f".{pattern}"),
+        ):
+            if len(found := list(filter(fits, self._columns))) == 1:
+                return fold(found[0].name)
+        return pattern
+
     def _is_named(self, path: str) -> bool:
-        number = next((str(each.number) for each in self._columns if each.name == path), None)
         names = {
             name
-            for name in self._source.options.columns
-            if name in (path, number)
-            or fnmatchcase(path.strip().lower(), name.lower().replace("[]", "").lstrip("$."))
+            for name, pattern in self._patterns.items()
+            if fold(path) == pattern or fnmatchcase(fold(path), pattern)
         }
         self._unseen -= names
         if names and len(self._chosen) < _MAX_PATHS:

@@ -19,7 +19,7 @@ def read_json_lines(source: Source) -> Iterator[Entries]:
 def _values(source: Source) -> Iterator[Value | Malformed | None]:
     for number, line in numbered_lines(source):
         record = trim(line)
-        values: list[Value] = []
+        values: list[Value | None] = []
         if is_overlong(line):
             yield Malformed(number, "line over 2 MiB", line)
         elif not record or record[0] == "#":
@@ -35,7 +35,7 @@ def _values(source: Source) -> Iterator[Value | Malformed | None]:
                 yield from values or [None]
 
 
-def _flatten(value: object, number: int, path: str, depth: int, values: list[Value]) -> None:
+def _flatten(value: object, number: int, path: str, depth: int, values: list[Value | None]) -> None:
     if depth > MAX_DEPTH:
         raise RecursionError
     if isinstance(value, dict):

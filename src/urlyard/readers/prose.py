@@ -12,6 +12,7 @@ _BOUNDARY = re.compile(
     r"""[\s<>"`“”«»、。，；！？「」『』（）【】()\[\]{}]|[,;|'](?=['|]?(?:https?|ftp)://)|$"""
 )
 _OPENER = {")": "(", "]": "[", "}": "{", "）": "（"}
+_MAX_NESTING = 20
 _TRAILING = ".,;:!?'*…’|\\"
 _MARKDOWN_ESCAPE = re.compile(r"\\([_*()\[\]~#&])")
 
@@ -34,7 +35,7 @@ def urls_in(line: str) -> Iterator[str]:
 def _end_of_url(line: str, position: int) -> int:
     opened: list[re.Match[str]] = []
     for mark in _BOUNDARY.finditer(line, position):
-        if mark[0] in _OPENER.values():
+        if mark[0] in _OPENER.values() and len(opened) < _MAX_NESTING:
             opened.append(mark)
         elif opened and opened[-1][0] == _OPENER.get(mark[0]):
             opened.pop()
@@ -48,4 +49,5 @@ def _found(source: Source) -> Iterator[Found]:
         if is_overlong(line):
             yield Malformed(number, "line over 2 MiB", line)
         else:
-            yield from [(number, url) for url in urls_in(line)] or [None]
+            urls: list[Found] = [(number, url) for url in urls_in(line)]
+            yield from urls or [None]

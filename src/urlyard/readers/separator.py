@@ -14,7 +14,7 @@ from urlyard.errors import InputError
 from urlyard.parse.typed import trim
 from urlyard.readers.csv_records import records_in
 from urlyard.readers.looks import Look, is_usual_name, look_of
-from urlyard.readers.source import Source
+from urlyard.readers.source import HEAD_BYTES, Source
 from urlyard.readers.table import Row, find_header
 
 ONE_COLUMN = "\n"
@@ -24,6 +24,8 @@ SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*$', re.IGNORECASE)
 _SEPARATORS = "\t;,|"
 _SNIFF_BYTES = 64 * 1024
 _SNIFF_ROWS = 200
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
+_STATUS = re.compile(r"200|30[1278]|40[0134]|410|50[0234]")
 _NOTE = re.compile(r"\s#|\t")
 _NO_PATH = re.compile(r"(?:\w+://)?[^/?#]*")
 _DATE = re.compile(r"\d{1,4}[/.-]\d{1,2}[/.-]\d{1,4}|(?:text|image|application)/[\w.+-]+")
@@ -54,7 +56,8 @@ def find_separator(source: Source) -> str | None:
         return declared[1]
     if options.format == "tsv":
         return "\t"
-    if not is_named and _is_plainly_a_list(lines, present):
+    is_one_long_line = len(source.head) >= HEAD_BYTES and not re.search(rb"[\r\n]", source.head)
+    if (is_one_long_line and not is_told) or (not is_named and _is_plainly_a_list(lines, present)):
         return None
     tables = {mark: _rows(lines, mark) for mark in present}
     scores = {mark: _score(rows, mark, lines, is_named) for mark, rows in tables.items()}
@@ -96,8 +99,11 @@ def _score(rows: list[Row], mark: str, lines: Sequence[str], is_named: bool) -> 
     body = rows if header is None else rows[header + 1 :]
     evenness = _evenness(body)
     fits = sum(len(row) >= len(names) > 1 for row in body) * 2 > len(body)
-    if len(names) > 1 and any(map(is_usual_name, names)):
-        return 2 + fits, evenness
+    if len(names) > 1:
+        is_prose = names[1].startswith(" ")  # As in `Links, 2024`.
+        words = _WORD.findall(" ".join(names)) if fits and not is_prose else []
+        if any(map(is_usual_name, [*names, *words])) and (fits or not is_prose):
+            return 2 + fits, evenness
     signs = Counter(_sign(row, mark, is_named) for row in body if any(map(look_of, row)))
     if not signs:
         return (1, evenness) if is_named and fits else (0, 0)
@@ -105,11 +111,10 @@ def _score(rows: list[Row], mark: str, lines: Sequence[str], is_named: bool) -> 
     quoted = sum(line.startswith('"') and f'"{mark}' in line for line in lines[:_SNIFF_ROWS])
     for_table = signs[_Sign.TABLE] + quoted
     if fits:
-        for_table += signs[_Sign.VALUE] + signs[_Sign.UNCLEAR] + signs[_Sign.LIST] * is_named / 2
+        for_table += signs[_Sign.VALUE] + signs[_Sign.UNCLEAR]
     elif evenness >= 0.8 and (for_table or (is_named and len(body) > 1)):
         for_table += signs[_Sign.VALUE] + signs[_Sign.UNCLEAR] * bool(for_table)
-    is_table = for_table * 2 > signs.total() or (fits and is_named and evenness == 1)
-    return (1, evenness + fits) if is_table else (0, 0)
+    return (1, evenness + fits) if for_table * 2 > signs.total() else (0, 0)
 
 
 def _sign(row: Row, mark: str, is_named: bool) -> _Sign:
@@ -127,10 +132,16 @@ def _sign(row: Row, mark: str, is_named: bool) -> _Sign:
         return _Sign.TABLE
     rest = _NOTE.split(mark.join(row[1:]))[0].strip()
     if _REST_OF_URL.match(after) or (" " in first and _REST_OF_URL.match(rest.rpartition(" ")[2])):
-        return _Sign.UNCLEAR if look_of(after) and is_named else _Sign.LIST
+        return (
+            _Sign.UNCLEAR
+            if look_of(after) >= (Look.PATH if is_named else Look.HOST)
+            else _Sign.LIST
+        )
     if " " in rest or after[0] == " " or any(look_of(cell) is Look.URL for cell in row[2:]):
         return _Sign.TABLE
-    if _NUMBERS_IN_URL.search(first) or (_REST_OF_URL.match(row[-1]) and not _DATE.match(row[-1])):
+    if _NUMBERS_IN_URL.search(first) and not _STATUS.fullmatch(after) and after[0] in "-0123456789":
+        return _Sign.LIST
+    if _REST_OF_URL.match(row[-1]) and not _DATE.match(row[-1]):
         return _Sign.UNCLEAR if is_named else _Sign.LIST
     return _Sign.VALUE if _VALUE.fullmatch(after) else _Sign.UNCLEAR
 
@@ -144,7 +155,10 @@ def _evenness(rows: Sequence[Row]) -> float:
 def _is_unclear(rows: Sequence[Row], mark: str, is_named: bool) -> bool:
     signs = [_sign(row, mark, is_named) for row in rows if any(map(look_of, row))]
     doubts = sum(sign is not _Sign.LIST for sign in signs)
-    return doubts >= 2 - is_named and doubts >= 0.8 * len(signs)
+    if is_named and signs and _evenness(rows) == 1 and find_header(rows) is not None:
+        return True
+    is_enough = doubts > 1 or (is_named and _Sign.VALUE in signs)
+    return is_enough and doubts >= 0.8 * len(signs)
 
 
 def _is_one_column_table(lines: Sequence[str]) -> bool:

@@ -45,9 +45,8 @@ class Source:
 
     def head_lines(self, size: int = HEAD_BYTES) -> list[str]:
         """The lines in the first `size` bytes, without one that is cut short."""
-        head = self.head[:size].replace(b"\r\r\n", b"\n")
-        lines = head.splitlines()
-        if len(head) < len(self.head) or len(self.raw_head) == HEAD_BYTES:
+        lines = self.head[:size].replace(b"\r\r\n", b"\n").splitlines()
+        if size < len(self.head) or len(self.raw_head) == HEAD_BYTES:
             lines = lines[:-1] or lines
         return [line.decode("utf-8", "surrogateescape") for line in lines]
 

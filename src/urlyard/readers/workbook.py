@@ -15,9 +15,9 @@ from urlyard.readers.archive import ARCHIVE_FAULTS
 from urlyard.readers.base import Entries, entry_frame
 from urlyard.readers.columns import NoUrlColumnError, describe
 from urlyard.readers.looks import Look, fold, look_of
+from urlyard.readers.sheet_facts import SheetFacts, sheet_facts
 from urlyard.readers.source import Source
 from urlyard.readers.table import SAMPLE_ROWS, find_layout
-from urlyard.readers.xlsx_links import SheetFacts, sheet_facts
 
 MAX_UNPACKED_BYTES = 512 * 1024 * 1024
 MAX_CELLS = 20_000_000
@@ -120,6 +120,11 @@ def _load(book: CalamineWorkbook, name: str, facts: SheetFacts, source: Source) 
     if sheet.end and (sheet.end[0] + 1) * (sheet.end[1] + 1) > MAX_CELLS:
         raise too_large
     rows = [list(map(str, row)) for row in sheet.to_python(skip_empty_area=False)]
+    if facts.links:  # A formula that was never calculated has no value, so it may lie outside.
+        width = max(facts.columns, len(rows[0]) if rows else 0)
+        rows += [[] for _ in range(facts.rows - len(rows))]
+        for cells in rows:
+            cells += [""] * (width - len(cells))
     for (row, column), target in facts.links.items():
         if 0 <= row < len(rows) and column < len(rows[row]) and look_of(target) is Look.URL:
             shown = rows[row][column]

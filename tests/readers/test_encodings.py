@@ -1,0 +1,102 @@
+from urllib.parse import quote
+
+import pytest
+
+from urlyard.errors import InputError, UsageError
+
+SITE = "https://example.com/"
+JAPANESE = ["東京の天気", "ニュース一覧", "お問い合わせ"]
+WESTERN = ["café", "größe", "mañana", "crème"]
+
+
+def listing(paths):
+    return "".join(f"{SITE}{path}\n" for path in paths)
+
+
+def urls(paths):
+    return [SITE + quote(path) for path in paths]
+
+
+@pytest.mark.parametrize(
+    ("codec", "paths", "label"),
+    [
+        ("utf-8-sig", JAPANESE, "UTF-8"),
+        ("utf-16", JAPANESE, "UTF-16LE"),
+        ("utf-16-le", JAPANESE, "UTF-16LE"),
+        ("utf-16-be", JAPANESE, "UTF-16BE"),
+        ("utf-32", JAPANESE, "UTF-32LE"),
+        ("utf-32-be", JAPANESE, "UTF-32BE"),
+        ("shift_jis", JAPANESE, "Shift_JIS"),
+        ("euc_jp", JAPANESE, "EUC-JP"),
+        ("gbk", ["新闻中心", "联系我们", "产品与服务"], "GBK"),
+        ("cp1251", ["новости", "Контакты", "каталог/товары"], "Windows-1251"),
+        ("cp1252", WESTERN, "Windows-1252"),
+    ],
+)
+def test_encodings_are_detected_or_named(read, codec, paths, label):
+    content = listing(paths).encode(codec)
+    got = read(content, block_bytes=50)
+    assert (got.urls, got.read_as) == (urls(paths), f"list, {label}")
+    assert read(content, encoding=codec).urls == urls(paths)
+
+
+@pytest.mark.parametrize(
+    ("codec", "paths"),
+    [
+        ("euc_kr", ["뉴스", "회사소개", "고객센터"]),
+        ("cp1250", ["łódź", "książka", "śląsk", "żółć"]),
+        ("cp1253", ["ειδήσεις", "επικοινωνία", "προϊόντα"]),
+        ("koi8_r", ["новости", "контакты", "каталог"]),
+        ("big5", ["新聞中心", "聯絡我們", "產品與服務"]),
+        ("euc_jp", ["東京", "会社"]),
+    ],
+)
+def test_a_doubtful_guess_that_changes_a_url_stops(read, codec, paths):
+    content = listing(paths).encode(codec)
+    with pytest.raises(InputError, match=r"line 1 .*--encoding"):
+        read(content)
+    assert read(content, encoding=codec).urls == urls(paths)
+
+
+@pytest.mark.parametrize("line", ["{} # {}\n", "{},{} x\n"])
+def test_a_doubtful_guess_outside_the_urls_does_not_matter(read, line):
+    text = "".join(line.format(SITE + "a", word) for word in ["뉴스", "회사소개", "고객센터"])
+    assert read(text.encode("euc_kr")).urls == [SITE + "a"] * 3
+
+
+@pytest.mark.parametrize("other", ["a", "é", "東京"])
+@pytest.mark.parametrize("stray", [b"caf\xe9", b"\xff\xfe\xfd\xfc", b"a\x00b"])
+def test_a_stray_byte_affects_only_its_line(read, other, stray):
+    got = read(SITE.encode() + stray + b"\n" + listing([other]).encode())
+    assert got.urls == urls([stray, other])
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        b'["%s"]',
+        b'{"url": "%s"}\n{}\n',
+        b"<urlset><url><loc>%s</loc></url></urlset>",
+        b"n,url\n1,%s",
+    ],
+)
+def test_a_stray_byte_does_not_fail_a_structured_file(read, form):
+    assert read(form % b"https://example.com/caf\xe9").urls == [SITE + "caf%E9"]
+
+
+def test_the_first_telling_bytes_may_come_late(read):
+    content = (listing(["a" * 200] * 8000) + listing(JAPANESE)).encode("shift_jis")
+    assert read(content, block_bytes=300_000).urls[-3:] == urls(JAPANESE)
+
+
+def test_markup_may_declare_its_encoding(read):
+    text = (
+        f'<?xml version="1.0" encoding="ISO-8859-2"?><urlset><url><loc>{SITE}ł</loc></url></urlset>'
+    )
+    assert read(text.encode("iso8859-2")).urls == read(text).urls == urls(["ł"])
+
+
+@pytest.mark.parametrize("name", ["klingon", "hex"])
+def test_an_unknown_encoding_is_wrong_usage(read, name):
+    with pytest.raises(UsageError, match="--encoding"):
+        read(SITE, encoding=name)

@@ -5,9 +5,9 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+from support import servers
 
 import urlyard
-from support import servers
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 

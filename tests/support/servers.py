@@ -331,6 +331,13 @@ class PostgreSQL(Server):
             "host all all 127.0.0.1/32 scram-sha-256\n"
         )
 
+    def close(self):
+        if self.process and self.process.poll() is None:
+            # Unlike a kill, this gives back its shared memory segment.
+            self.process.send_signal(signal.SIGQUIT)
+            self.process.wait()
+        super().close()
+
     def _has_icu(self):
         return "--icu-locale" in self.run_tool([self.program("initdb"), "--help"], None)
 

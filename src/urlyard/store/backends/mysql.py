@@ -5,7 +5,6 @@ import re
 from contextlib import closing, suppress
 
 from urlyard.errors import StoreError
-from urlyard.settings import Settings
 from urlyard.store.backends.mysql_errors import translated
 from urlyard.store.backends.mysql_options import connection_arguments
 from urlyard.store.backends.mysql_session import MySQLSession
@@ -20,9 +19,7 @@ _DAY = 86_400
 
 
 class MySQL(Server):
-    def __init__(self, db: str, settings: Settings) -> None:
-        super().__init__(db, settings)
-        self._arguments = connection_arguments(self.address)
+    dialect = "mysql"
 
     def connect(self) -> MySQLSession:
         wire = self._dial()
@@ -50,7 +47,7 @@ class MySQL(Server):
 
     def _dial(self) -> Wire:
         with translated(self.label, connecting=True):
-            return Wire(**self._arguments)
+            return Wire(**connection_arguments(self.address))
 
     def _kill(self, thread_id: int) -> None:
         """Stop another connection's statement. Any user may do so to their own."""

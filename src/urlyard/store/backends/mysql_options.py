@@ -53,7 +53,7 @@ def connection_arguments(address: ServerAddress) -> dict[str, Any]:
 
 
 def _option_file(named: str | None) -> dict[str, str]:
-    parser = Parser(strict=False, inline_comment_prefixes=("#",))  # type: ignore[no-untyped-call]
+    parser = Parser(strict=False, inline_comment_prefixes=("#",))
     try:
         lines = Path(named or _OPTION_FILE).expanduser().read_text("utf-8").splitlines()
         parser.read_file(line.strip() for line in lines if not line.startswith("!"))
@@ -67,7 +67,7 @@ def _option_file(named: str | None) -> dict[str, str]:
             "Write `name=value` lines under [client]."
         ) from None
     return {
-        name: "1" if value is None else parser.get(group, name)  # type: ignore[no-untyped-call]
+        name: "1" if value is None else parser.get(group, name)
         for group in ("client", "urlyard")
         if parser.has_section(group)
         for name, value in parser.items(group)

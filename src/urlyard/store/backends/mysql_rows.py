@@ -47,7 +47,7 @@ def to_rows(packets: list[bytes], fields: list[Any]) -> list[Row]:
     converters = [_converter(field) for field in fields]
     rows = []
     for packet in packets:
-        read = MysqlPacket(packet, "utf8").read_length_coded_string
+        read: Any = MysqlPacket(packet, "utf8").read_length_coded_string
         rows.append(
             tuple([None if (cell := read()) is None else convert(cell) for convert in converters])
         )

@@ -2,7 +2,7 @@
 
 import ssl
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 import pymysql
 from pymysql.connections import MAX_PACKET_LEN
@@ -13,7 +13,7 @@ _DATA_PACKET_BYTES = 256 * 1024
 _END, _ERROR = 0xFE, 0xFF
 
 
-class _Connection(pymysql.Connection):  # type: ignore[type-arg]
+class _Connection(pymysql.Connection):
     def __init__(self, tls: ssl.SSLContext | None, **arguments: Any) -> None:
         self._tls = tls
         super().__init__(ssl_disabled=tls is None, **arguments)
@@ -42,7 +42,7 @@ class Wire:
         """Whether the server is still working on a statement, or sending its rows."""
         self.warnings = 0
         # The capability is announced, while the driver's own file sending stays off.
-        self._connection: Any = _Connection(
+        connection = _Connection(
             tls,
             ssl=tls if tls_required else None,
             client_flag=CLIENT.LOCAL_FILES if offers_data else 0,
@@ -52,6 +52,7 @@ class Wire:
             program_name="urlyard",
             **login,
         )
+        self._connection = cast(Any, connection)
         self.thread_id = int(self._connection.thread_id())
         self.version = str(self._connection.server_version)
         self.affected_rows = 0

@@ -16,6 +16,8 @@ _DAY = 86_400
 
 
 class PostgreSQL(Server):
+    dialect = "postgresql"
+
     def connect(self) -> PostgreSQLSession:
         with translated(self.label, connecting=True):
             connection = psycopg.connect(self._conninfo(), autocommit=True, prepare_threshold=None)

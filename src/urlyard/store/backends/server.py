@@ -18,6 +18,8 @@ _log = logging.getLogger("urlyard")
 
 
 class Server(Backend):
+    dialect: str
+
     def __init__(self, db: str, settings: Settings) -> None:
         self.address = parse_address(db)
         self.label = self.address.label

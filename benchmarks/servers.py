@@ -1,0 +1,181 @@
+"""Loading and questioning a store on each server, all at their default settings.
+
+The peers are the server's own bulk load of the finished rows into the same tables, and a loader
+that inserts and selects a row at a time. URLYARD_BENCH_SERVERS=mysql,postgresql chooses servers.
+"""
+
+import itertools
+import os
+import shlex
+import statistics
+import subprocess
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
+from hashlib import sha256
+from multiprocessing import get_context
+from string import punctuation
+from urllib.parse import quote
+
+from harness import HERE, URLYARD, WORK, Case, arguments, run_once, url_list
+
+import urlyard
+from urlyard.settings import Settings
+from urlyard.store.backends.server_text import tab_separated, url_digests
+from urlyard.store.locate import locate
+from urlyard.store.schema import HOST, SIGHTING, URL
+
+sys.path.insert(0, str(HERE.parent / "tests"))
+from support import servers
+
+SLICE_LINES = 5_000
+OTHER_LINES = 100_000
+TABLES = (HOST, URL, SIGHTING)
+SETTINGS = Settings(memory=2_000_000_000, wait=60)
+
+
+def write_finished_rows(path):
+    """The rows that a load of the list ends with, as files. Returns the commonest domain."""
+    store = WORK / "finished.duckdb"
+    store.unlink(missing_ok=True)
+    yard = urlyard.open(store)
+    yard.load(path)
+    with locate(str(store), SETTINGS).read() as session:
+        for table in TABLES:
+            columns = {**table.types, "url": str} if table is URL else table.types
+            origin = "urls ORDER BY id" if table is URL else table.name
+            with (WORK / f"{table.name}.tsv").open("wb") as out:
+                for frame in session.frames(f"SELECT {', '.join(columns)} FROM {origin}", columns):
+                    if table is URL:
+                        frame = frame.with_columns(url=url_digests(frame["url"]))
+                    out.write(tab_separated(frame))
+    domain = next(iter(yard.top("domain", 1))).value
+    store.unlink()
+    return domain
+
+
+def own_bulk_load(server):
+    """Seconds for the server's client to load the finished rows in one transaction."""
+    database = server.new_database()
+    with locate(database.url, SETTINGS).write(create=True) as session:
+        session.create_tables()
+    is_postgresql = server.kind == "postgresql"
+    statements = []
+    for table in TABLES:
+        file = WORK / f"{table.name}.tsv"
+        if is_postgresql:
+            statements.append(f"\\copy {table.name} FROM '{file}'")
+        else:
+            end = ", @digest) SET digest = unhex(@digest)" if table is URL else ")"
+            statements.append(
+                f"LOAD DATA LOCAL INFILE '{file}' INTO TABLE {table.name} "
+                f"CHARACTER SET utf8mb4 ({table.column_list}{end};"
+            )
+    command = server.client_command(database.name) + ([] if is_postgresql else ["--local-infile"])
+    started = time.perf_counter()
+    server.run_tool(command, database.name, "\n".join(["BEGIN;", *statements, "COMMIT;"]).encode())
+    seconds = time.perf_counter() - started
+    database.drop()
+    return seconds
+
+
+def row_at_a_time(server, path):
+    """Lines a second for the loader that one would write first, committing each line."""
+    database = server.new_database()
+    insert = "INSERT IGNORE INTO {}"
+    if server.kind == "postgresql":
+        insert = "INSERT INTO {} ON CONFLICT DO NOTHING"
+    database.admin(
+        "CREATE TABLE host (id SERIAL PRIMARY KEY, name VARCHAR(255) UNIQUE)",
+        "CREATE TABLE url (id SERIAL PRIMARY KEY, host_id BIGINT, url TEXT, digest CHAR(32) UNIQUE)",
+    )
+    with path.open("rb") as lines:
+        urls = [quote(line.strip(), punctuation) for line in itertools.islice(lines, SLICE_LINES)]
+    with closing(server.connect(database.name)) as connection:
+        cursor = connection.cursor()
+        started = time.perf_counter()
+        for url in urls:
+            host = url.partition("//")[2].partition("/")[0].lower()[:255]
+            digest = sha256(url.encode()).hexdigest()[:32]
+            cursor.execute("BEGIN")
+            cursor.execute(insert.format("host (name) VALUES (%s)"), [host])
+            cursor.execute("SELECT id FROM host WHERE name = %s", [host])
+            row = [cursor.fetchone()[0], url, digest]
+            cursor.execute(insert.format("url (host_id, url, digest) VALUES (%s, %s, %s)"), row)
+            cursor.execute("SELECT id FROM url WHERE digest = %s", [digest])
+            cursor.fetchone()
+            cursor.execute("COMMIT")
+        seconds = time.perf_counter() - started
+    database.drop()
+    return len(urls) / seconds
+
+
+def timed_loads(server, path, runs):
+    """The timing of each run, and the database of the last."""
+    timings, database = [], None
+    for _ in range(runs):
+        if database:
+            database.drop()
+        database = server.new_database()
+        command = f"{URLYARD} load -q --source all --db {shlex.quote(database.url)} {path.name}"
+        timings.append(run_once(Case("load", command)))
+    return timings, database
+
+
+def questions(database, path, domain):
+    """Seconds by command. The comparisons need a second source, which is the list's head."""
+    db = f"--db {shlex.quote(database.url)}"
+    second = f"head -n {OTHER_LINES} {path.name} | {URLYARD} load -q --source head {db} -"
+    subprocess.run(second, shell=True, check=True, cwd=WORK)
+    commands = ["top host", f"count --domain {domain}", "stats", "params", "patterns", "variants"]
+    commands.append("diff all head --ignore scheme,www")
+    return {
+        command: run_once(Case(command, f"{URLYARD} {command} {db} 2> /dev/null")).seconds
+        for command in commands
+    }
+
+
+def measure(server, path, lines, runs):
+    """Prints the server's rows of the load table, and returns a loaded database."""
+    slow_rate = row_at_a_time(server, path)
+    ways = {server.kind: None}
+    if server.kind == "mysql":
+        ways = {"mysql, local_infile on": 1, "mysql, local_infile off (default)": 0}
+        server.admin("SET GLOBAL local_infile = 1")
+    own = statistics.median(own_bulk_load(server) for _ in range(runs))
+    for name, local_infile in ways.items():
+        if local_infile is not None:
+            server.admin(f"SET GLOBAL local_infile = {local_infile}")
+        timings, database = timed_loads(server, path, runs)
+        seconds = statistics.median(timing.seconds for timing in timings)
+        print(
+            f"| {name} | {seconds:.1f} s | {own:.1f} s | {seconds / own:.2f} "
+            f"| {slow_rate:,.0f} lines/s | {lines / seconds / slow_rate:.1f} "
+            f"| {max(timing.peak_mb for timing in timings):,.0f} MB |",
+            flush=True,
+        )
+    return database
+
+
+def main():
+    args = arguments(__doc__, runs=1)
+    path = url_list(args.lines)
+    # In a process of its own, or its memory would count towards the peak of every child.
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        domain = pool.submit(write_finished_rows, path).result()
+    print("\n| Server | `load` | Own bulk load | Times that | Row at a time | Times that rate "
+          "| Peak memory |\n|---|---|---|---|---|---|---|")  # fmt: skip
+    answers = {}
+    for kind in os.environ.get("URLYARD_BENCH_SERVERS", ",".join(servers.KINDS)).split(","):
+        with servers.start(kind, durable=True) as server:
+            answers[kind] = questions(measure(server, path, args.lines, args.runs), path, domain)
+    print(f"\n| Command | {' | '.join(answers)} |\n|---|{'---|' * len(answers)}")
+    for command in next(iter(answers.values())):
+        print(f"| `{command}` |", *(f"{times[command]:.1f} s |" for times in answers.values()))
+    for table in TABLES:
+        (WORK / f"{table.name}.tsv").unlink()
+
+
+if __name__ == "__main__":
+    main()

@@ -88,7 +88,7 @@ def row_at_a_time(server, path):
         insert = "INSERT INTO {} ON CONFLICT DO NOTHING"
     database.admin(
         "CREATE TABLE host (id SERIAL PRIMARY KEY, name VARCHAR(255) UNIQUE)",
-        "CREATE TABLE url (id SERIAL PRIMARY KEY, host_id BIGINT, url TEXT, digest CHAR(32) UNIQUE)",
+        "CREATE TABLE url (id SERIAL PRIMARY KEY, host_id INT, url TEXT, digest CHAR(32) UNIQUE)",
     )
     with path.open("rb") as lines:
         urls = [quote(line.strip(), punctuation) for line in itertools.islice(lines, SLICE_LINES)]

@@ -100,14 +100,15 @@ def test_a_failed_copy_leaves_no_store_and_can_be_repeated(embedded, db):
 
 def test_copy_does_not_lose_orphans_in_silence(embedded, tmp_path):
     damage(fill(embedded), "DELETE FROM host WHERE id = 2")
-    with pytest.raises(StoreError, match="url table .* is damaged"):
+    with pytest.raises(StoreError, match=r"url table .* is damaged"):
         embedded.copy(tmp_path / "copy.duckdb")
 
 
 @pytest.mark.parametrize(
     ("statement", "problem"),
     [
-        ("UPDATE url SET path = '/Docs', query = NULL, fragment = NULL WHERE id = 3", "Duplicate URLs: 1 (id 3)."),
+        ("UPDATE url SET path = '/Docs', query = NULL, fragment = NULL WHERE id = 3",
+         "Duplicate URLs: 1 (id 3)."),
         ("UPDATE url SET id = 2 WHERE id = 3", "Duplicate ids in url"),
         ("UPDATE host SET name = 'example.com'", "Duplicate hosts"),
         ("UPDATE sighting SET spelling = NULL", "Duplicate sightings: 1 (url_id 2)."),

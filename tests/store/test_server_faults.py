@@ -200,11 +200,11 @@ def test_a_cut_result_is_an_error_and_not_a_short_answer(database):
 
 
 def test_old_servers_are_refused():
-    assert supported_product("db", "5.5.5-10.5.0-MariaDB-log") == "MariaDB"
-    assert supported_product("db", "8.0.23-0ubuntu0") == "MySQL"
-    with refused(r"MySQL 5\.7\.44, and urlyard needs 8\.0\.23"):
+    assert supported_product("db", "5.5.5-10.6.0-MariaDB-log") == "MariaDB"
+    assert supported_product("db", "8.0.24-0ubuntu0") == "MySQL"
+    with refused(r"MySQL 5\.7\.44, and urlyard needs 8\.0\.24"):
         supported_product("db", "5.7.44-log")
-    with refused(r"MariaDB 10\.4\.34, and urlyard needs 10\.5"):
+    with refused(r"MariaDB 10\.4\.34, and urlyard needs 10\.6"):
         supported_product("db", "5.5.5-10.4.34-MariaDB")
     with refused("PostgreSQL 12, and urlyard needs 13"):
         require_supported("db", 120022, "UTF8")

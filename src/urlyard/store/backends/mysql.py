@@ -12,7 +12,8 @@ from urlyard.store.backends.mysql_wire import Wire
 from urlyard.store.backends.server import Server
 from urlyard.store.backends.server_errors import too_old
 
-_OLDEST = {"MySQL": (8, 0, 23), "MariaDB": (10, 5)}
+# Before these, ANALYZE TABLE holds up readers.
+_OLDEST = {"MySQL": (8, 0, 24), "MariaDB": (10, 6)}
 # Compare by code point, with no padding. Plain utf8mb4_bin ignores trailing spaces.
 _COLLATIONS = {"MySQL": "utf8mb4_0900_bin", "MariaDB": "utf8mb4_nopad_bin"}
 _DAY = 86_400

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import pymysql
@@ -62,8 +63,12 @@ class MySQLSession(ServerSession):
 
     def commit(self) -> None:
         self.execute("COMMIT")
-        # Hanging up frees it too, but a moment after the next writer may have asked.
-        self.execute("DO release_all_locks()")
+        # The change is safe now, so nothing that follows may report it as failed.
+        with suppress(StoreError):
+            for name in self._grown_tables():
+                self.execute(f"ANALYZE LOCAL TABLE {name}")
+            # Hanging up frees it too, but a moment after the next writer may have asked.
+            self.execute("DO release_all_locks()")
 
     def close(self) -> None:
         if self._wire.busy:

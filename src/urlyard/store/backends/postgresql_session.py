@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, datetime
@@ -28,7 +27,6 @@ if TYPE_CHECKING:
     import polars as pl
 
 _BATCH_ROWS, _FRAME_BYTES = 4096, 12_000_000
-_ROWS_WORTH_ANALYSING = 1000
 _WRITER_LOCK = int.from_bytes(b"urlyard")
 _QUOTED = r"""\b[eE]'(?:[^'\\]|\\.)*'|'[^']*'|"[^"]*"|\$(\w*)\$.*?\$\1\$"""
 _COLUMN_TYPES = {
@@ -71,7 +69,6 @@ class PostgreSQLSession(ServerSession):
         self._connection = connection
         self._cursor_numbers = count()
         self._indexes_due: list[str] = []
-        self._appended: Counter[str] = Counter()
         # All local to the transaction, like the lock, so that a connection pooler does no harm.
         self._settings = f"""
             SET LOCAL lock_timeout = {lock_wait * 1000:.0f}; SET LOCAL DateStyle = ISO;
@@ -92,12 +89,10 @@ class PostgreSQLSession(ServerSession):
 
     def commit(self) -> None:
         self._build_indexes()
-        # Or the first questions after a large load would be planned for the tables as they were.
-        for table in TABLES:
-            appended = self._appended[table.name]
-            known = f"SELECT reltuples FROM pg_class WHERE oid = '{table.name}'::regclass"
-            if appended >= _ROWS_WORTH_ANALYSING and appended * 10 > self.count(known):
-                self.execute(f"ANALYZE (SKIP_LOCKED) {table.name}")
+        for name in self._grown_tables():
+            known = self.count(f"SELECT reltuples FROM pg_class WHERE oid = '{name}'::regclass")
+            if self._appended[name] > known // 10:
+                self.execute(f"ANALYZE (SKIP_LOCKED) {name}")
         self.execute("COMMIT")
 
     def close(self) -> None:
@@ -193,7 +188,6 @@ class PostgreSQLSession(ServerSession):
         self._skip_unread()
         with translated(self.label), self._connection.cursor().copy(statement) as copy:
             copy.write(tab_separated(frame))
-        self._appended[table.name] += frame.height
 
     def _bind(self, sql: str, params: Params | None) -> str:
         with translated(self.label):

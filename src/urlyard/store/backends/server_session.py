@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from abc import abstractmethod
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeVar
 
 from urlyard.store.backend import Session
-from urlyard.store.schema import URL, Column, Kind, Table
+from urlyard.store.schema import TABLES, URL, Column, Kind, Table
 
 if TYPE_CHECKING:
     import polars as pl
@@ -20,6 +21,7 @@ URL_KEY = ("host_id", "digest")
 
 _SOUGHT_URL = Table("sought_url", (Column("n", Kind.BIGINT), Column("host_id", Kind.BIGINT)))
 _BYTES_AT_ONCE = 16_000_000
+_ROWS_WORTH_ANALYSING = 1000
 
 
 class ServerSession(Session):
@@ -31,6 +33,7 @@ class ServerSession(Session):
     def __init__(self, label: str) -> None:
         self.label = label
         self._unread: Iterator[object] | None = None
+        self._appended: Counter[str] = Counter()
 
     @abstractmethod
     def begin_reading(self) -> None: ...
@@ -68,6 +71,7 @@ class ServerSession(Session):
         for part in slices(frame, _BYTES_AT_ONCE):
             digests = [url_digests(part["url"])] if _has_digest(table) else []
             self._copy(table, part.select(names).hstack(digests))
+        self._appended[table.name] += frame.height
 
     @contextmanager
     def stage(self, table: Table, frame: pl.DataFrame) -> Iterator[None]:
@@ -87,6 +91,11 @@ class ServerSession(Session):
                 """,
                 {"n": int, "id": int},
             )
+
+    def _grown_tables(self) -> list[str]:
+        """Those that need new statistics, or the next question is planned for them as they were."""
+        names = (table.name for table in TABLES)
+        return [name for name in names if self._appended[name] >= _ROWS_WORTH_ANALYSING]
 
     def _column_definitions(self, table: Table) -> list[str]:
         definitions = [

@@ -78,10 +78,10 @@ def main() -> None:
 def resolve_case(hosts: list[str], server: str) -> Case:
     loaded, store = WORK / f"hosts-{len(hosts)}.duckdb", WORK / f"resolve-{len(hosts)}.duckdb"
     loaded.unlink(missing_ok=True)
-    urlyard(f"load - --db {loaded.name}", "".join(f"http://{host}/\n" for host in hosts))
+    urlyard(f"load - -q --db {loaded.name}", "".join(f"http://{host}/\n" for host in hosts))
     return Case(
         f"urlyard resolve, {len(hosts):,} hosts",
-        f"{URLYARD} resolve --db {store.name} --resolver {server} --rate 0 --json",
+        f"{URLYARD} resolve --db {store.name} --resolver {server} --rate 0 -q",
         before=lambda: shutil.copy(loaded, store),
     )
 

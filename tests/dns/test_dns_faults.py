@@ -92,10 +92,12 @@ def test_concurrency_bounds_the_open_queries():
     assert all(later - time >= 0.1 for time, later in zip(times, times[3:], strict=False))
 
 
-def test_a_name_that_times_out_is_not_taken_for_a_dead_resolver():
-    with ScriptedServer(fault=lambda query: DROP if query.name == "a.test" else None) as server:
+@pytest.mark.parametrize("dropped", [{"a.test"}, {"a.test", "."}], ids=["name", "root too"])
+def test_a_name_that_times_out_is_not_taken_for_a_dead_resolver(dropped):
+    with ScriptedServer(fault=lambda query: DROP if query.name in dropped else None) as server:
         assert statuses(look_up(["a.test"], server.address, timeout=0.2)) == {"timeout": 1}
-    assert len(server.asked("A")) == 3
+    assert server.asked("A").count("a.test") == 3
+    assert "." in server.asked("NS")
 
 
 def test_a_closed_port_stops_the_look_ups():

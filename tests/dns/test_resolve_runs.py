@@ -79,10 +79,10 @@ def test_a_host_through_failures_and_moves(yard, server, monkeypatch):
     yard.resolve(resolver=server.address, refresh=True)
     assert state(yard) == ("servfail", *good)
 
-    server.records["b.test"] = ["A 10.0.0.2"]
+    server.records["a.test"] = ["A 10.0.0.2"]
     server.fault = lambda query: "REFUSED" if query.type == "AAAA" else None
     yard.resolve(resolver=server.address)
-    assert state(yard) == ("refused", ["10.0.0.2", "fd00::1"], [], "b.test")
+    assert state(yard) == ("refused", ["10.0.0.2", "fd00::1"], [], None)
     assert yard.count(ip="10.0.0.1") == yard.count(ptr="one.test") == 0
     assert [row.ip for row in yard.addresses()] == ["10.0.0.2", "fd00::1"]
 
@@ -241,5 +241,11 @@ def test_ctrl_c_stores_the_answers_that_wait_behind_a_slow_name(embedded, server
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        embedded.resolve(resolver=server.address, timeout=30, progress=interrupt)
+        embedded.resolve(resolver=server.address, timeout=5, progress=interrupt)
     assert [host.name for host in embedded.hosts(dns="unresolved")] == ["h0.test"]
+
+
+def test_a_timeout_that_cannot_be_kept_is_said(embedded, server, caplog):
+    embedded.add(["http://a.test/"], source="list")
+    assert embedded.resolve(resolver=server.address, timeout=10).statuses["ok"] == 1
+    assert "5 s at most" in caplog.text

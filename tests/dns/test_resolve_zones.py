@@ -206,3 +206,15 @@ def test_a_wrong_asn_file_stops_the_run_before_it_starts(embedded, server, tmp_p
         with pytest.raises(InputError, match=message):
             embedded.resolve(resolver=server, asn_db=str(tmp_path / f"{name}.mmdb"))
     assert list(embedded.addresses()) == []
+
+
+def test_copy_carries_the_answers_and_check_accepts_them(embedded, yard, db, server):
+    embedded.add(URLS, source="list")
+    embedded.resolve(resolver=server, rate=0)
+    embedded.copy(db)
+    assert list(yard.addresses()) == list(embedded.addresses())
+    assert list(yard.hosts()) == list(embedded.hosts())
+    assert yard.resolve(resolver=server).looked_up == 2
+    yard.add(["http://[::ffff:192.0.2.1]/", "http://0.0.0.0/", "http://[ff02::1]/"], source="more")
+    yard.resolve(resolver=server)
+    assert list(yard.check()) == []

@@ -6,7 +6,6 @@ its shortened time-out.
 """
 
 import asyncio
-import math
 from functools import partial
 
 import pycares
@@ -15,9 +14,9 @@ from pycares import errno
 from urlyard.dns.outcomes import Reply, Status
 from urlyard.errors import UsageError
 
+LONGEST_TIMEOUT = 5.0
+"""c-ares waits no longer for a reply, and pycares has no setting for that."""
 _FLAGS = pycares.ARES_FLAG_EDNS | pycares.ARES_FLAG_NOCHECKRESP
-_LONGEST_WAIT = 5.0
-"""c-ares waits no longer for one packet."""
 _TICK = 0.05
 _NO_SOCKET = pycares.ARES_SOCKET_BAD
 _TYPES = {
@@ -42,7 +41,7 @@ _STATUSES = {
 class Channel:
     """Sends each query once. The future always ends, with a reply, within the time-out."""
 
-    def __init__(self, server: str, timeout: float, *, patient: bool) -> None:
+    def __init__(self, server: str, timeout: float) -> None:
         self.sent = 0
         self.replies = 0
         self._timeout = timeout
@@ -50,12 +49,11 @@ class Channel:
         self._deadlines: dict[asyncio.Future[Reply], float] = {}
         self._sockets: set[int] = set()
         self._retired = self._closed = False
-        tries = math.ceil(timeout / _LONGEST_WAIT) if patient else 1
         try:
             self._ares = pycares.Channel(
                 flags=_FLAGS,
                 timeout=max(timeout, 0.001),
-                tries=tries,
+                tries=1,
                 servers=[server],
                 sock_state_cb=self._watch,
             )

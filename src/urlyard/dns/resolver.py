@@ -3,6 +3,7 @@
 import asyncio
 import math
 from dataclasses import dataclass, replace
+from itertools import product
 from time import monotonic
 
 from urlyard.dns.channel import Channel
@@ -17,7 +18,8 @@ _REPLIES_BEFORE_HASTE = 3
 _SILENCES_BEFORE_REST = 3
 _REST_SECONDS = 5.0
 _CATCH_UP_SECONDS = 0.02
-_PROBES = 3
+_PROBES = ((".", "NS"), ("invalid", "A")) * 2
+"""Any resolver knows these at once, though some drop the first as an amplification attack."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ class _Server:
             if channel.sent < _QUERIES_A_CHANNEL and not (patient and is_hasty):
                 return channel
             channel.retire()
-        channel = self._current[patient] = Channel(self.address, self._timeout, patient=patient)
+        channel = self._current[patient] = Channel(self.address, self._timeout)
         self._open = [*(other for other in self._open if not other.is_closed), channel]
         return channel
 
@@ -146,10 +148,10 @@ class Resolver:
     async def _demand_sign_of_life(self, since: float) -> None:
         """Tell a name that times out from a dead resolver, by asking what any resolver knows."""
         async with self._probing:
-            for server in self._servers * _PROBES:
+            for probe, server in product(_PROBES, self._servers):
                 if self._last_heard < since:
                     server.forget()
-                    await self._send(server, ".", "NS", patient=True)
+                    await self._send(server, *probe, patient=True)
             if self._last_heard < since:
                 names = " or ".join(server.address for server in self._servers)
                 raise UrlyardError(

@@ -14,7 +14,6 @@ DEFAULT_TIMEOUT = 2.0
 DEFAULT_RETRIES = 2
 
 _MOST_CONCURRENCY = 5000
-_LONGEST_TIMEOUT = 300
 _AGE = re.compile(r"\s*([0-9]{1,9}(?:\.[0-9]+)?)\s*([smhdw])\s*")
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
@@ -47,10 +46,9 @@ class ResolveRequest:
                 f"A concurrency of {self.concurrency} cannot work. "
                 f"Give --concurrency a whole number from 1 to {_MOST_CONCURRENCY}."
             )
-        if not 0 < self.timeout <= _LONGEST_TIMEOUT:
+        if not self.timeout > 0:
             raise UsageError(
-                f"A time-out of {self.timeout} cannot work. "
-                f"Give --timeout seconds above 0, up to {_LONGEST_TIMEOUT}."
+                f"A time-out of {self.timeout} cannot work. Give --timeout seconds above 0."
             )
         if not (isinstance(self.retries, int) and self.retries >= 0):
             raise UsageError(f"{self.retries} is not a count. Give --retries 0 or more.")

@@ -1,5 +1,6 @@
 """One run: the hosts, then the autonomous systems and reverse names of their addresses."""
 
+import logging
 from collections import Counter
 from contextlib import ExitStack, closing
 from functools import partial
@@ -7,6 +8,7 @@ from functools import partial
 import polars as pl
 
 from urlyard.dns.asn import AsnDatabase
+from urlyard.dns.channel import LONGEST_TIMEOUT
 from urlyard.dns.lookups import look_up_address, look_up_host
 from urlyard.dns.outcomes import Status
 from urlyard.dns.resolver import Limits
@@ -20,9 +22,16 @@ from urlyard.resolve.request import ResolveRequest
 from urlyard.resolve.summary import ResolveSummary
 from urlyard.store.store import Store
 
+_log = logging.getLogger("urlyard")
+
 
 def run_resolve(store: Store, selection: Selection, request: ResolveRequest) -> ResolveSummary:
-    limits = Limits(request.rate, request.concurrency, request.timeout, request.retries)
+    timeout = min(request.timeout, LONGEST_TIMEOUT)
+    if timeout < request.timeout:
+        _log.warning(
+            "A reply is awaited for %g s at most. To try longer, raise --retries.", timeout
+        )
+    limits = Limits(request.rate, request.concurrency, timeout, request.retries)
     passes = Passes(find_servers(request.resolvers, request.resolv_conf), limits, request.progress)
     stale_until = request.stale_until(records.now())
     with ExitStack() as stack:

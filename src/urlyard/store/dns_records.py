@@ -72,7 +72,7 @@ def save_hosts(session: Session, lookups: pl.DataFrame, found: pl.DataFrame, now
         old = batch.read(HOST_LOOKUP, "host_id")
         new = lookups.join(old, on="host_id", how="left", suffix="_old").with_columns(
             checked_at=now,
-            cnames=pl.when(pl.col("ipv4_failed") | pl.col("ipv6_failed"))
+            cnames=pl.when(pl.col("ipv4_failed") & pl.col("ipv6_failed"))
             .then(pl.coalesce("cnames_old", "cnames"))
             .otherwise("cnames"),
         )

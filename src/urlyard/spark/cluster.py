@@ -8,11 +8,12 @@ import socket
 import sys
 import tempfile
 import time
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from py4j.protocol import Py4JError
+from py4j.protocol import Py4JError  # type: ignore[import-untyped]
 from pyspark import SparkConf, SparkContext
 from pyspark.errors import PySparkException
 from pyspark.java_gateway import launch_gateway
@@ -94,6 +95,8 @@ def _start(master: str, settings: Settings) -> SparkSession:
     conf = SparkConf().setMaster(master).setAppName("urlyard")
     for name, value in options.items():
         conf.setIfMissing(name, value)
+    # urlyard uses none of pyspark's pandas support.
+    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
     # These write a trace to stderr before they raise.
     for name in ("SQLQueryContextLogger", "DataFrameQueryContextLogger"):
         PySparkLogger.getLogger(name).setLevel(logging.CRITICAL)

@@ -43,7 +43,7 @@ Manifest = dict[str, list[Part]]
 
 
 def in_files(table: Table) -> Table:
-    return URL_FILE if table is URL else table
+    return URL_FILE if table == URL else table
 
 
 def order_of(table: Table) -> tuple[str, ...]:

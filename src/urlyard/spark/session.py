@@ -1,0 +1,143 @@
+"""A read-only session in Spark SQL, so that the portable questions run on a cluster unchanged."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date, datetime
+from itertools import islice
+from typing import Any, NoReturn
+
+from pyspark.errors import AnalysisException, ParseException
+from pyspark.sql import DataFrame, SparkSession
+
+from urlyard.errors import StoreError, UsageError
+from urlyard.query import expressions
+from urlyard.query.deadline import time_limit
+from urlyard.result import Stream
+from urlyard.spark.cluster import connected, parquet_store
+from urlyard.spark.tables import Tables
+from urlyard.store.backend import Params, Session
+from urlyard.store.backends.duckdb_session import distinct_names
+from urlyard.store.backends.parquet_manifest import parts_under
+from urlyard.store.backends.parquet_session import ParquetReader
+from urlyard.store.schema import TABLES, URL, VIEWS
+from urlyard.store.store import Store
+
+_BATCH_ROWS = 4096
+_PARAMETER = re.compile(r"\$([a-z]\w*)")
+_EXTENSION = "lower(regexp_extract(right(u.path, 11), '[.]([0-9]*[A-Za-z][A-Za-z0-9]*)$', 1))"
+_SUBQUERY = r"(\(SELECT (?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))"
+# Spark answers NOT IN by gathering the subquery's rows on the driver, however many they are.
+_NOT_IN = (
+    re.compile(rf"NOT (u\.\w+) IN {_SUBQUERY}"),
+    re.compile(rf"NOT \((u\.\w+) IN {_SUBQUERY}\)"),
+    re.compile(rf"(u\.\w+) NOT IN {_SUBQUERY}"),
+)
+_NOT_EXISTS = r"NOT EXISTS (SELECT 1 FROM \2 AS listed (member) WHERE member = \1)"
+_PYTHON_TYPES: dict[str, type] = {
+    **dict.fromkeys(("tinyint", "smallint", "int", "bigint"), int),
+    "float": float,
+    "double": float,
+    "boolean": bool,
+    "string": str,
+    "array<string>": list,
+    "date": date,
+    "timestamp_ntz": datetime,
+}
+_ONLY_LOOKS = re.compile(r"(?i)\s*(desc(ribe)?|show|explain)\s")
+
+
+class SparkReader(Session):
+    def __init__(self, spark: SparkSession, local: ParquetReader) -> None:
+        self.local = local
+        """The same state of the store, for the small tables."""
+        # A session of its own keeps our views out of the caller's.
+        self.spark = spark.newSession()
+        self.spark.conf.set("spark.sql.adaptive.forceOptimizeSkewedJoin", "true")
+        self.tables = Tables(self.spark, local.folder, dict(local.manifest), local.folder)
+        self.tag = f"urlyard-{os.urandom(6).hex()}"
+        self._shown: set[str] = set()
+
+    def show(self, name: str, frame: DataFrame) -> None:
+        frame.createOrReplaceTempView(name)
+        self._shown.add(name)
+
+    def frame(self, sql: str, params: Params | None = None) -> DataFrame:
+        sql = sql.replace(expressions.EXTENSION, _EXTENSION)
+        for pattern in _NOT_IN:
+            sql = pattern.sub(_NOT_EXISTS, sql)
+        self._show_tables_in(sql)
+        used = {name: (params or {})[name] for name in _PARAMETER.findall(sql)}
+        return self.spark.sql(_PARAMETER.sub(r":\1", sql), used)
+
+    def stream(self, sql: str, params: Params | None = None) -> Stream:
+        return _fetch(self.frame(sql, params))
+
+    def user_query(self, sql: str) -> Stream:
+        sql = sql.strip().rstrip(";")
+        parser = self.spark._jsparkSession.sessionState().sqlParser()
+        try:
+            parser.parsePlan(sql)
+            try:
+                if not _ONLY_LOOKS.match(sql):
+                    parser.parseQuery(sql)
+            except ParseException:
+                raise UsageError(
+                    "`sql` is read-only and runs one query. Give one SELECT; "
+                    "change the store with `load`."
+                ) from None
+            self._show_tables_in(
+                sql if not _ONLY_LOOKS.match(sql) else " ".join(self.table_names())
+            )
+            return _fetch(self.spark.sql(sql))
+        except AnalysisException as error:
+            cause = re.split(r" SQLSTATE|\n", str(error).strip())[0].rstrip(".;")
+            raise StoreError(f"{cause}. With --spark the dialect is Spark SQL.") from error
+
+    def narrow(self, reversed_prefixes: Sequence[str]) -> None:
+        manifest = self.tables.manifest
+        manifest[URL.name] = parts_under(manifest[URL.name], reversed_prefixes)
+
+    def interrupt(self) -> None:
+        self.spark.sparkContext.cancelJobsWithTag(self.tag)
+
+    def table_names(self) -> set[str]:
+        return {*VIEWS, *(table.name for table in TABLES)}
+
+    def _unsupported(self, *_: Any, **__: Any) -> NoReturn:
+        raise UsageError("That does not run on Spark. Leave out --spark to run it here.")
+
+    frames = execute = create_tables = append = stage = find_urls = _unsupported
+
+    def _show_tables_in(self, sql: str) -> None:
+        """Only those that are named, since Spark looks at each file of a table that it opens."""
+        words = set(re.findall(r"\w+", sql.lower()))
+        for table in TABLES:
+            if table.name in words - self._shown:
+                self.show(table.name, self.tables.read(table).select(*table.types))
+        for name, query in VIEWS.items():
+            if name in words - self._shown:
+                self.show(name, self.frame(query))
+
+
+@contextmanager
+def spark_reader(store: Store, spark: str | SparkSession) -> Iterator[SparkReader]:
+    parquet_store(store)
+    with store.read() as local, connected(spark, store.settings) as session:
+        assert isinstance(local, ParquetReader)
+        reader = SparkReader(session, local)
+        session.sparkContext.addJobTag(reader.tag)
+        try:
+            with time_limit(store.settings.timeout, [reader]):
+                yield reader
+        finally:
+            session.sparkContext.removeJobTag(reader.tag)
+
+
+def _fetch(frame: DataFrame) -> Stream:
+    kinds = [_PYTHON_TYPES.get(kind, object) for _, kind in frame.dtypes]
+    columns = dict(zip(distinct_names(frame.columns), kinds, strict=True))
+    # One partition at a time, so the driver never holds a large result.
+    rows = map(tuple, frame.toLocalIterator())
+    return Stream(columns, iter(lambda: list(islice(rows, _BATCH_ROWS)), []))

@@ -49,6 +49,7 @@ def test_encodings_are_detected_or_named(read, codec, paths, label):
         ("koi8_r", ["новости", "контакты", "каталог"]),
         ("big5", ["新聞中心", "聯絡我們", "產品與服務"]),
         ("euc_jp", ["東京", "会社"]),
+        ("shift_jis", ["日本"]),
     ],
 )
 def test_a_doubtful_guess_that_changes_a_url_stops(read, codec, paths):
@@ -87,6 +88,11 @@ def test_a_stray_byte_does_not_fail_a_structured_file(read, form):
 def test_the_first_telling_bytes_may_come_late(read):
     content = (listing(["a" * 200] * 8000) + listing(JAPANESE)).encode("shift_jis")
     assert read(content, block_bytes=300_000).urls[-3:] == urls(JAPANESE)
+
+
+def test_wide_text_that_is_cut_off_fails(read):
+    with pytest.raises(InputError, match="cut off"):
+        read(f"{SITE}abc".encode("utf-16")[:-1])
 
 
 def test_markup_may_declare_its_encoding(read):

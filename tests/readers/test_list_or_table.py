@@ -69,6 +69,7 @@ def test_a_list_stays_a_list(read, line, urls, heading, times, name):
         (f"url,referrer\n{A},{C}\n{B},{C}\n", 1),
         (f"domain,url\nexample.com,{A}\nexample.com,{B}\n", 1),
         (f"address,home\n1 High St,{A}\n2 Low St,{B}\n", 1),
+        (f"url,status\n{A},200,\n{B},404,\n", 1),
         (f"url,note\n{A}\n{B}\n", 1),
         (f"x^,url\nx^,{A}\n,\nx^,{B}\n", 2),
     ],
@@ -141,6 +142,16 @@ def test_a_malformed_row_costs_only_itself(read, block_bytes):
         (5, "row has too many cells"),
         (8, "quote is never closed"),
     ]
+
+
+@pytest.mark.parametrize("text", [f"url,n\n{IMAGE},1\n{IMAGE},2", f"n,url\n1,{IMAGE}\n2,{IMAGE}"])
+def test_unquoted_commas_never_cut_urls_short(read, text):
+    got = read(text)
+    assert (got.urls, [line for line, _ in got.rejects]) == ([], [2, 3])
+
+
+def test_naming_the_only_column_keeps_its_commas(read):
+    assert read(f"url\n{IMAGE}\n{IMAGE}\n", columns=("url",)).urls == [IMAGE] * 2
 
 
 def test_an_overlong_row_is_one_reject(read):

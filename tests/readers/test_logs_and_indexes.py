@@ -34,6 +34,8 @@ def test_squid(read):
     ("line", "url"),
     [
         (access("GET /a HTTP/1.1"), A),
+        (access("GET /a HTTP/1.1").replace("ann", "Ann Lee"), A),
+        (access("GET /a HTTP/1.1", "198.51.100.1 "), A),
         (access("GET //x.php HTTP/1.1"), "https://example.com//x.php"),
         (access("GET /a b HTTP/1.0"), f"{A}%20b"),
         (access(r"GET /a\xc3\xA9\"\xe9\t HTTP/2.0"), f"{A}%C3%A9%22%E9%09"),

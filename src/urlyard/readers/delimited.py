@@ -31,7 +31,7 @@ def read_delimited(source: Source, separator: str) -> Iterator[Entries]:
     rows = [(record.cells or [""])[:_MAX_WIDTH] for record in sample]
     layout = find_layout(rows, source)
     source.choices.append(describe(layout.chosen))
-    table = _Table(source, separator, layout, *_width(rows, layout.rows_above))
+    table = _Table(source, separator, layout, *_width(rows, layout))
     above = first + layout.rows_above
     first_line = sample[layout.rows_above - 1].end if layout.rows_above else first
     yield Entries(ENTRY_SCHEMA.to_frame(), skipped=above)
@@ -43,14 +43,18 @@ def read_delimited(source: Source, separator: str) -> Iterator[Entries]:
     yield table.read(held, is_last=True)[0]
 
 
-def _width(rows: Sequence[Row], above: int) -> tuple[int, bool]:
+def _width(rows: Sequence[Row], layout: Layout) -> tuple[int, bool]:
     """How many cells a row has, and whether a row with more must be wrong."""
-    widths = Counter(len(row) for row in rows[above:] if len(row) > 1)
-    usual, count = widths.most_common(1)[0] if widths else (1, 0)
-    named = len(rows[above - 1]) if above else 0
-    if named > 1 and (named in widths or named > usual or count < 2):
-        return named, True
-    return usual, count >= 0.6 * widths.total()
+    header = rows[layout.rows_above - 1] if layout.rows_above else ()
+    body = [row for row in rows[layout.rows_above :] if len(row) > 1]
+    usual, count = Counter(map(len, body)).most_common(1)[0] if body else (1, 0)
+    if len(header) < 2:
+        return usual, count >= 0.6 * len(body)
+    # Rows may all end in a separator, and what passed for a header may be a mere title.
+    has_spare_cells = not any(trim(cell) for row in body for cell in row[len(header) : usual])
+    is_title = not any(trim(column.name) for column in layout.chosen)
+    is_wider = usual > len(header) and count >= 0.9 * len(body) and (has_spare_cells or is_title)
+    return usual if is_wider else len(header), True
 
 
 @dataclass(frozen=True)

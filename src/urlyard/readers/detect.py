@@ -20,7 +20,7 @@ _CONTAINERS = {
 }
 _OTHER_BINARY = re.compile(rb"%PDF-|\x89PNG|\xff\xd8\xff|GIF8[79]a|7z\xbc\xaf|Rar!\x1a|\x7fELF")
 _NOT_CONTROL = bytes([*range(9, 14), 0x1B, *range(0x20, 0x100)])
-_URL_LINE = re.compile(rb"(?:https?|ftp)://[!-~]+\r?\n")
+_URL_LINE = re.compile(rb"(?:(?:https?|ftp)://|[\w-]{1,63}\.\w)[!-~]+\r?\n")
 _STARTS_WITH_URL = re.compile(rb"\s*(?:https?|ftp)://\S*[\r\n]")
 
 _PROLOGUE = re.compile(rb"(?:\s+|<\?.*?>|<!--.*?-->)*+", re.DOTALL)

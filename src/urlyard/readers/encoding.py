@@ -88,7 +88,9 @@ class Decoder:
                 yield block
             else:
                 blocks = chain([block], blocks)
-        yield from blocks if self._codec in (None, "utf-8") else self._transcode(blocks)
+        yield from filter(
+            None, blocks if self._codec in (None, "utf-8") else self._transcode(blocks)
+        )
 
     def _settle(self, block: bytes) -> None:
         try:
@@ -116,9 +118,8 @@ class Decoder:
             guess = guess_encoding(sample)
             is_few = len(words) - whole <= _STRAY_WORDS
             is_rare = len(words) * 1000 <= evidence.count(b"\n")
-            if (is_few and sum(runs) <= _STRAY_BYTES and valid == whole) or (
-                (is_few or is_rare) and not guess.is_text
-            ):
+            is_tiny = sum(runs) <= _STRAY_BYTES and max(runs) <= 2 and valid == whole
+            if (is_few and is_tiny) or ((is_few or is_rare) and not guess.is_text):
                 self._has_strays = True
             else:
                 self._codec, self.is_doubtful = (
@@ -139,9 +140,14 @@ class Decoder:
     def _transcode(self, blocks: Iterable[bytes]) -> Iterator[bytes]:
         assert self._codec is not None
         errors = "replace" if self._codec.startswith("utf") else "surrogateescape"
+        decoder = codecs.getincrementaldecoder(self._codec)(errors)
         try:
-            for text in codecs.iterdecode(blocks, self._codec, errors):
-                yield text.encode("utf-8", "surrogateescape")
+            for block in blocks:
+                yield decoder.decode(block).encode("utf-8", "surrogateescape")
+            if errors == "surrogateescape":
+                yield decoder.decode(b"", final=True).encode("utf-8", errors)
+            elif decoder.getstate()[0].strip(b"\r\n\0"):
+                raise InputError(f"{self._name} is cut off inside a character. Get a whole copy.")
         except UnicodeError as error:
             raise InputError(
                 f"{self._name} is not in {self.label}. Give its real --encoding."

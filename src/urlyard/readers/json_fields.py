@@ -97,7 +97,10 @@ class _Fields:
             wanted = self._is_named(path)
         elif look_of(text) is Look.URL:
             others = [column for column in self._columns if column.name != path]
-            self._columns = [*others, Column(len(self._columns) + 1, path, [text])]
+            self._columns = [
+                *others,
+                Column(max((each.number for each in others), default=0) + 1, path, [text]),
+            ]
             self._choose()
             wanted = self._chosen[0].name == path
         else:
@@ -144,5 +147,4 @@ class _Fields:
             if column.looks:
                 self._wanted[column.name] = column in chosen
         self._wanted[chosen[0].name] = True
-        if len(self._columns) > _MAX_PATHS:
-            self._columns = chosen
+        self._columns = chosen

@@ -11,7 +11,9 @@ from urlyard.readers.source import Source
 
 SQUID_LINE = re.compile(r"\d{9,11}\.\d+\s+-?\d+\s+\S+\s+\w+/\d+\s+-?\d+\s+(\S+)\s+(\S+)\s")
 ACCESS_LINE = re.compile(
-    r"(?:(?P<host>[^\s,]+)\s+)??(?:\S+,\s)*+\S+\s+\S+\s+\S+\s+\[\d[^\]]{10,40}\]\s+"
+    # An optional virtual host, the client with any proxies, the identity, the user and the time.
+    r"(?:(?P<host>(?![\d.]+\s)[^\s,]+)\s+(?!-))?(?:\S+,\s)*+\S+\s+\S+\s+[^\s\[][^\[]*+"
+    r"\[\d[^\]]{10,40}\]\s+"
     r'"(?P<request>(?:[^"\\]|\\.)*+)"\s+(?:\d{3}|-)(?:\s|$)'
 )
 _REQUEST = re.compile(r"([A-Za-z_-]+) (\S.*?)(?: HTTP/[\d.]+)?")

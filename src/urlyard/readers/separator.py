@@ -66,8 +66,9 @@ def find_separator(source: Source) -> str | None:
         return best
     for mark, rows in tables.items():
         if is_told and _evenness(rows) > 0.5:
-            return mark
-        if _is_unclear(rows, mark, is_named):
+            if not _is_headed_list(rows) or _is_unclear(rows, mark, is_named):
+                return mark
+        elif _is_unclear(rows, mark, is_named) and not is_told:
             raise InputError(
                 f"Cannot tell whether each {mark!r} in {source.name} is part of a URL or starts "
                 "another column. Give --format list or --format csv."
@@ -86,6 +87,10 @@ def _is_plainly_a_list(lines: Sequence[str], marks: Sequence[str]) -> bool:
 def _rows(lines: Sequence[str], mark: str) -> list[Row]:
     rows = (record.cells for record in islice(records_in(lines, mark), _SNIFF_ROWS))
     return [row for row in rows if row and any(map(trim, row)) and not _is_comment(row)]
+
+
+def _is_headed_list(rows: Sequence[Row]) -> bool:
+    return len(rows[0]) == 1 and is_usual_name(rows[0][0])
 
 
 def _is_comment(row: Row) -> bool:
@@ -112,7 +117,9 @@ def _score(rows: list[Row], mark: str, lines: Sequence[str], is_named: bool) -> 
     for_table = signs[_Sign.TABLE] + quoted
     if fits:
         for_table += signs[_Sign.VALUE] + signs[_Sign.UNCLEAR]
-    elif evenness >= 0.8 and (for_table or (is_named and len(body) > 1)):
+    elif evenness >= 0.8 and (
+        for_table or (is_named and len(body) > 1 and not _is_headed_list(rows))
+    ):
         for_table += signs[_Sign.VALUE] + signs[_Sign.UNCLEAR] * bool(for_table)
     return (1, evenness + fits) if for_table * 2 > signs.total() else (0, 0)
 
@@ -137,6 +144,8 @@ def _sign(row: Row, mark: str, is_named: bool) -> _Sign:
             if look_of(after) >= (Look.PATH if is_named else Look.HOST)
             else _Sign.LIST
         )
+    if " " in first and after[0] == " ":
+        return _Sign.UNCLEAR
     if " " in rest or after[0] == " " or any(look_of(cell) is Look.URL for cell in row[2:]):
         return _Sign.TABLE
     if _NUMBERS_IN_URL.search(first) and not _STATUS.fullmatch(after) and after[0] in "-0123456789":

@@ -8,8 +8,9 @@ from urlyard.parse.batch import MAX_LINE_BYTES
 from urlyard.readers.base import Entries, Malformed
 from urlyard.readers.encoding import valid_text
 from urlyard.readers.records import Found, batched
-from urlyard.readers.source import MAX_DEPTH, MAX_VALUE_BYTES, Source
+from urlyard.readers.source import MAX_DEPTH, Source
 
+_MAX_TAG_BYTES = 4 * 1024 * 1024
 _ROOTS = ("urlset", "sitemapindex")
 _ENTRIES = ("url", "sitemap")
 
@@ -44,8 +45,8 @@ class _Sitemap:
                     self._lines_before += blank.count("\n")
                 fed += len(block := text.encode())
                 self._parser.Parse(block)
-                if fed - self._parser.CurrentByteIndex > MAX_VALUE_BYTES:
-                    self._refuse("a tag is over 64 MiB")
+                if fed - self._parser.CurrentByteIndex > _MAX_TAG_BYTES:
+                    self._refuse("a tag is over 4 MiB")
                 yield from self._found
                 self._found.clear()
             self._parser.Parse(b"", True)

@@ -15,7 +15,7 @@ from urlyard.readers.unpack import Bytes
 
 HEAD_BYTES = 1024 * 1024
 MAX_VALUE_BYTES = 64 * 1024 * 1024
-"""The longest single string, tag or comment in JSON, XML or HTML."""
+"""The longest single string, tag or comment in JSON or HTML."""
 MAX_DEPTH = 200
 
 _PACKED = (".gz", ".bz2", ".xz", ".zst")

@@ -1,5 +1,6 @@
 """The `urlyard` command. It imports a subcommand only to run it, so `--help` is instant."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -77,6 +78,10 @@ def urlyard(db: str | None) -> None:
 
 
 def main() -> None:
+    # Polars' allocator would hand memory back between steps, only to fault it in again.
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "narenas:1,dirty_decay_ms:3000")
+    # Imports and row batches make many objects and no garbage cycles.
+    gc.set_threshold(200_000)
     try:
         status = urlyard.main(prog_name="urlyard", standalone_mode=False)
         sys.stdout.flush()

@@ -6,7 +6,7 @@ from enum import Enum, auto
 import polars as pl
 
 from urlyard.escape import escape, unescape
-from urlyard.parse import typed, vectorised
+from urlyard.parse import typed, vectorised, whatwg
 from urlyard.parse.entry import (
     MAX_URL_BYTES,
     REJECT_TEXT_BYTES,
@@ -14,7 +14,6 @@ from urlyard.parse.entry import (
     Rejected,
     Rules,
     parse_entry,
-    serialise,
 )
 
 MAX_LINE_BYTES = MAX_URL_BYTES + 4096
@@ -107,32 +106,24 @@ def _accepted(
 def _settle(entries: pl.DataFrame, rules: Rules, style: Style) -> pl.DataFrame:
     """The outcomes of entries that are not canonical as they stand, in row order."""
     bare_hosts = rules.base is None and style is not Style.LINK
-    mended = vectorised.mend(entries, rules, bare_hosts=bare_hosts)
-    rest = entries.join(mended, on="row", how="anti", maintain_order="left")
-    is_plain = pl.col("text").str.contains(_PLAIN) & (
-        pl.col("text").str.len_bytes() < MAX_URL_BYTES
-    )
-    outcomes: list[_Outcome] = []
-    for row, text, plain in rest.with_columns(plain=is_plain).iter_rows():
-        if plain:
-            try:
-                outcomes.append((row, serialise(text), text, None, False))
-            except Rejected as rejected:
-                outcomes.append((row, None, clip(text), rejected.reason.value, False))
-        else:
-            outcomes += _parse_text(row, unescape(text), rules, style)
+    mended, rest = vectorised.mend(entries, rules, bare_hosts=bare_hosts)
+    text, url = pl.col("text"), pl.col("url")
+    is_plain = rest.select(text.str.contains(_PLAIN)).to_series()
+    plain = rest.filter(is_plain)
+    hrefs = pl.Series([whatwg.href(text) for text in plain["text"].to_list()], dtype=pl.String)
+    is_good = hrefs.is_not_null() & ~vectorised.is_too_long(hrefs.fill_null(""))
+    is_good &= plain["text"].str.len_bytes() <= MAX_LINE_BYTES
+    outcomes = [
+        outcome
+        for row, text in (*rest.filter(~is_plain).rows(), *plain.filter(~is_good).rows())
+        for outcome in _parse_text(row, unescape(text), rules, style)
+    ]
+    parsed = plain.with_columns(url=hrefs, schemeless=False).filter(is_good)
+    quick = pl.concat([mended, parsed], how="diagonal").rename({"text": "spelling"})
     return (
-        pl.concat(
-            [
-                mended.select("row", "url", spelling="text", reason=None, schemeless="schemeless"),
-                pl.DataFrame(outcomes, schema=_OUTCOME, orient="row"),
-            ],
-            how="vertical_relaxed",
-        )
+        pl.concat([quick, pl.DataFrame(outcomes, schema=_OUTCOME, orient="row")], how="diagonal")
         .sort("row", maintain_order=True)
-        .with_columns(
-            spelling=pl.when(pl.col("spelling").ne_missing(pl.col("url"))).then("spelling")
-        )
+        .with_columns(spelling=pl.when(pl.col("spelling").ne_missing(url)).then("spelling"))
     )
 
 

@@ -5,11 +5,9 @@ from collections.abc import Callable, Container
 from dataclasses import dataclass
 from enum import StrEnum
 
-from ada_url import URL
-
 from urlyard.errors import UsageError
+from urlyard.parse import whatwg
 
-PARSER_VERSION = "ada-url 4.0.0"
 DEFAULT_PORTS = {"http": 80, "https": 443, "ftp": 21, "ws": 80, "wss": 443}
 MAX_URL_BYTES = 2 * 1024 * 1024
 MAX_HOST_BYTES = 253
@@ -66,7 +64,7 @@ class Rules:
 def is_absolute_url(text: str) -> bool:
     try:
         return serialise(text).partition(":")[0] in DEFAULT_PORTS
-    except Rejected:
+    except (Rejected, UnicodeError):
         return False
 
 
@@ -97,10 +95,9 @@ def serialise(text: str, base: str | None = None) -> str:
         if _RAW_BYTE.search(_typed_authority(text).rpartition("@")[2]):
             raise Rejected(Reason.HOST)
         text = _RAW_BYTE.sub(lambda byte: f"%{ord(byte[0]) & 0xFF:02X}", text)
-    try:
-        href: str = URL(text, base).href
-    except ValueError:
-        raise Rejected(_diagnose(text)) from None
+    href = whatwg.href(text, base)
+    if href is None:
+        raise Rejected(_diagnose(text))
     if len(href) > MAX_HOST_BYTES:
         if len(href) > MAX_URL_BYTES:
             raise Rejected(Reason.LONG_URL)

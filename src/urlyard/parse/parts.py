@@ -5,31 +5,43 @@ import polars as pl
 
 def cut_urls(urls: pl.Series) -> pl.DataFrame:
     """`origin` (all before the path), `path`, `query` and `fragment`."""
-    url, rest, path_at = pl.col("url"), pl.col("rest"), pl.col("path_at")
+    url, host_at, path_at, query_at, fragment_at = map(
+        pl.col, ("url", "host_at", "path_at", "query_at", "fragment_at")
+    )
+    # Before the path, a canonical URL has `?` and `#` only escaped.
+    end = fragment_at.fill_null(url.str.len_bytes())
     return (
         urls.rename("url")
         .to_frame()
         .lazy()
-        .with_columns(host_at=url.str.find(":", literal=True) + 3)
         .with_columns(
-            path_at=url.str.slice(pl.col("host_at")).str.find("/", literal=True) + pl.col("host_at")
+            host_at=url.str.find(":", literal=True) + 3,
+            query_at=url.str.find("?", literal=True),
+            fragment_at=url.str.find("#", literal=True),
         )
-        .select(origin=url.str.head(path_at), rest=url.str.slice(path_at))
-        .pipe(_partition, rest, "#", "rest", "fragment")
-        .pipe(_partition, rest, "?", "path", "query")
-        .select("origin", "path", "query", "fragment")
+        .with_columns(
+            path_at=url.str.slice(host_at).str.find("/", literal=True) + host_at,
+            query_at=pl.when(query_at < end).then(query_at),
+        )
+        .select(
+            origin=url.str.head(path_at),
+            path=url.str.slice(path_at, query_at.fill_null(end) - path_at),
+            query=url.str.slice(query_at + 1, end - query_at - 1),
+            fragment=url.str.slice(fragment_at + 1),
+        )
         .collect()
     )
 
 
 def split_origins(origins: pl.Series) -> pl.DataFrame:
     """`scheme`, `userinfo`, `host` and `port`. Origins repeat, so split each only once."""
-    rest, at, colon = pl.col("rest"), pl.col("at"), pl.col("colon")
+    origin, rest, at, colon = map(pl.col, ("origin", "rest", "at", "colon"))
     return (
         origins.rename("origin")
         .to_frame()
         .lazy()
-        .pipe(_partition, pl.col("origin"), "://", "scheme", "rest")
+        .with_columns(colon=origin.str.find(":", literal=True))
+        .with_columns(scheme=origin.str.head(colon), rest=origin.str.slice(colon + 3))
         .with_columns(at=rest.str.find("@", literal=True))
         .with_columns(
             userinfo=pl.when(at.is_not_null()).then(rest.str.head(at)),
@@ -43,11 +55,4 @@ def split_origins(origins: pl.Series) -> pl.DataFrame:
             port=rest.str.slice(colon + 1).cast(pl.Int32),
         )
         .collect()
-    )
-
-
-def _partition(frame: pl.LazyFrame, text: pl.Expr, mark: str, head: str, tail: str) -> pl.LazyFrame:
-    at = pl.col("mark_at")
-    return frame.with_columns(mark_at=text.str.find(mark, literal=True)).with_columns(
-        text.str.slice(0, at).alias(head), text.str.slice(at + len(mark)).alias(tail)
     )

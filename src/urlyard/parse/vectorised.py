@@ -23,17 +23,25 @@ _LONG_AUTHORITY = rf"^[a-z]+://[^/]{{{MAX_HOST_BYTES + 1}}}"
 
 
 def is_canonical(texts: pl.Series) -> pl.Series:
-    passed = texts.to_frame().select(pl.first().str.contains(_CANONICAL)).to_series()
-    long_rows = (texts.str.len_bytes() > MAX_HOST_BYTES).arg_true()
-    long_texts = texts.gather(long_rows)
-    over = long_texts.str.contains(_LONG_AUTHORITY) | (long_texts.str.len_bytes() > MAX_URL_BYTES)
-    return passed.scatter(long_rows.filter(over), False) if over.any() else passed
+    return texts.str.contains(_CANONICAL) & ~is_too_long(texts)
 
 
-def mend(entries: pl.DataFrame, rules: Rules, *, bare_hosts: bool) -> pl.DataFrame:
+def is_too_long(urls: pl.Series) -> pl.Series:
+    """Whether a URL may be past a size limit, so that only `parse_entry` can judge it."""
+    long_rows = (urls.str.len_bytes() > MAX_HOST_BYTES).arg_true()
+    long_urls = urls.gather(long_rows)
+    over = long_urls.str.contains(_LONG_AUTHORITY) | (long_urls.str.len_bytes() > MAX_URL_BYTES)
+    flags = pl.repeat(False, urls.len(), eager=True)
+    return flags.scatter(long_rows.filter(over), True) if over.any() else flags
+
+
+def mend(
+    entries: pl.DataFrame, rules: Rules, *, bare_hosts: bool
+) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Fix letter case, a default port, a missing scheme and a missing `/`.
 
-    Returns the entries that needed no more than that, with `url` and `schemeless` added.
+    `entries` has `row` and `text`. Returns those that needed no more than that, with `url` and
+    `schemeless` added, and then the others.
     """
     text, rest, origin, host, port = map(pl.col, ("text", "rest", "origin", "host", "port"))
     scheme, schemeless, colon = map(pl.col, ("scheme", "schemeless", "colon"))
@@ -70,4 +78,5 @@ def mend(entries: pl.DataFrame, rules: Rules, *, bare_hosts: bool) -> pl.DataFra
     own_port = port != scheme.replace_strict(DEFAULT_PORTS, return_dtype=pl.Int32)
     port_text = pl.when(own_port).then(":" + port.cast(pl.String)).otherwise(pl.lit(""))
     url = pl.concat_str(scheme, pl.lit("://"), host, port_text, pl.lit("/"), rest)
-    return split.select(*entries.columns, schemeless, url=url)
+    mended = split.select("row", text, schemeless, url=url)
+    return mended, entries.filter(~pl.col("row").is_in(mended["row"].implode()))

@@ -7,15 +7,13 @@ import polars as pl
 
 @dataclass(frozen=True)
 class Distinct:
+    first: pl.Series
+    """For each row, the first row that has its value."""
     is_first: pl.Series
-    """For each row, whether no earlier row has its value."""
-    repeats: pl.DataFrame
-    """Each other `row`, with the `first` row that has its value."""
 
     def numbers(self) -> pl.Series:
         """For each row, its value's position among the distinct values."""
-        numbers = self.is_first.cum_sum() - 1
-        return numbers.scatter(self.repeats["row"], numbers.gather(self.repeats["first"]))
+        return (self.is_first.cum_sum() - 1).gather(self.first)
 
 
 def find_distinct(values: pl.Series) -> Distinct:
@@ -25,25 +23,18 @@ def find_distinct(values: pl.Series) -> Distinct:
     pairs: each is compared as text, and those that differ are grouped again by text.
     """
     span = 1 << values.len().bit_length()
-    key, row, first = pl.col("key"), pl.col("row"), pl.col("first")
-    starts_run = (key // span).ne_missing((key // span).shift())
-    pairs = (
-        values.to_frame()
-        .lazy()
-        .select(key=pl.first().hash() // span * span + pl.int_range(pl.len(), dtype=pl.UInt64))
-        .sort("key")
-        .select(row=(key % span).cast(pl.UInt32), starts_run=starts_run)
-        .with_columns(first=pl.when("starts_run").then(row).forward_fill())
-        .filter(~pl.col("starts_run"))
-        .select(row, first)
-        .collect()
-    )
-    differs = values.gather(pairs["row"]) != values.gather(pairs["first"])
+    rows = pl.int_range(values.len(), dtype=pl.UInt32, eager=True)
+    keys = values.to_frame().select(pl.first().hash() & (2**64 - span)).to_series() + rows
+    keys = keys.sort()
+    hashes, sorted_rows = keys & (2**64 - span), (keys & (span - 1)).cast(pl.UInt32)
+    starts_run = hashes.ne_missing(hashes.shift())
+    run_firsts = sorted_rows.filter(starts_run).gather(starts_run.cum_sum() - 1)
+    first = rows.clone().scatter(sorted_rows.filter(~starts_run), run_firsts.filter(~starts_run))
+
+    repeats = first != rows
+    differs = values.filter(repeats) != values.gather(first.filter(repeats))
     if differs.any():
-        clashes = pairs.filter(differs)
-        regrouped = clashes.with_columns(value=values.gather(clashes["row"])).select(
-            row, first=row.min().over("value")
-        )
-        pairs = pl.concat([pairs.filter(~differs), regrouped.filter(row != first)])
-    is_first = pl.repeat(True, values.len(), eager=True).scatter(pairs["row"], False)
-    return Distinct(is_first, pairs)
+        clashes = rows.filter(repeats).filter(differs)
+        regrouped = pl.DataFrame({"row": clashes, "value": values.gather(clashes)})
+        first.scatter(clashes, regrouped.select(pl.col("row").min().over("value")).to_series())
+    return Distinct(first, first == rows)

@@ -4,7 +4,8 @@ The client deduplicates a segment, the database says which of its hosts and URLs
 rest are numbered and bulk-copied. Ids are given here, so they are the same on every database.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import polars as pl
@@ -33,48 +34,46 @@ class Merger:
         self._rules = meta.suffix_rules(session)
 
     def merge(self, entries: pl.DataFrame) -> Merged:
-        """Store the new hosts and URLs of `entries` (`input_id`, `line`, `url`, `spelling`)."""
+        """Store the new hosts and URLs of `entries` (`input_id`, `line`, `url`, `spelling`).
+
+        Takes the `url` column out of the frame, to free it early.
+        """
         last_old_host = meta.last_id(self._session, HOST)
         distinct = find_distinct(entries["url"])
-        urls = self._split(entries["url"].filter(distinct.is_first))
+        urls, new_hosts = self._split(entries.drop_in_place("url").filter(distinct.is_first))
 
-        # A URL on a new host cannot be stored already.
-        sought = urls.with_row_index("n").filter(pl.col("host_id") <= last_old_host)
-        found = self._session.find_urls(sought) if sought.height else ()
-        ids, is_new = self._number(URL, urls.height, found)
-        new_urls = urls.with_columns(id=ids).filter(is_new)
-        self._session.append(URL, new_urls)
+        # While this thread talks to the database, the other works out the remaining rows.
+        with ThreadPoolExecutor(1) as other:
+            hosts = other.submit(describe_hosts, new_hosts["name"], self._rules)
+            # A URL on a new host cannot be stored already.
+            sought = _kept(urls.with_row_index("n"), urls["host_id"] <= last_old_host)
+            found = self._session.find_urls(sought) if sought.height else ()
+            ids, is_new = self._number(URL, urls.height, found)
+            sightings = other.submit(count_sightings, entries, distinct, ids)
+            new_urls = _kept(urls.with_columns(id=ids), is_new)
+            self._session.append(URL, new_urls)
+            self._session.append(HOST, hosts.result().with_columns(new_hosts["id"]))
+            return Merged(new_urls["url"], new_hosts.height, sightings.result())
 
-        numbered = entries.drop("url").with_columns(url_id=ids.gather(distinct.numbers()))
-        return Merged(
-            new_urls=new_urls["url"],
-            new_hosts=meta.last_id(self._session, HOST) - last_old_host,
-            sightings=count_sightings(numbered, distinct),
-        )
-
-    def _split(self, urls: pl.Series) -> pl.DataFrame:
-        """The url table's columns but `id`, with the hosts stored."""
+    def _split(self, urls: pl.Series) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """The url table's columns but `id`; and the `id` and `name` of each new host."""
         cut = cut_urls(urls)
         distinct_origins = find_distinct(cut["origin"])
-        origins = split_origins(cut["origin"].filter(distinct_origins.is_first))
+        origins = split_origins(cut.drop_in_place("origin").filter(distinct_origins.is_first))
         distinct_hosts = find_distinct(origins["host"])
-        host_ids = self._store_hosts(origins["host"].filter(distinct_hosts.is_first))
-        origins = origins.drop("host").with_columns(
-            host_id=host_ids.gather(distinct_hosts.numbers())
+        names = origins.drop_in_place("host").filter(distinct_hosts.is_first)
+        ids, is_new = self._number(HOST, names.len(), self._find_hosts(names))
+        origins = origins.with_columns(host_id=ids.gather(distinct_hosts.numbers()))
+        return (
+            cut.with_columns(*origins[distinct_origins.numbers()], url=urls),
+            _kept(pl.DataFrame({"id": ids, "name": names}), is_new),
         )
-        return cut.drop("origin").with_columns(*origins[distinct_origins.numbers()], url=urls)
 
-    def _store_hosts(self, names: pl.Series) -> pl.Series:
-        found: list[pl.DataFrame] = []
+    def _find_hosts(self, names: pl.Series) -> Iterator[pl.DataFrame]:
         if meta.last_id(self._session, HOST):
             with self._session.stage(_SOUGHT_HOST, names.to_frame("name").with_row_index("n")):
                 query = "SELECT s.n, h.id FROM host h JOIN sought_host s ON s.name = h.name"
-                found += self._session.frames(query, {"n": int, "id": int})
-        ids, is_new = self._number(HOST, names.len(), found)
-        if is_new.any():
-            hosts = describe_hosts(names.filter(is_new), self._rules)
-            self._session.append(HOST, hosts.with_columns(id=ids.filter(is_new)))
-        return ids
+                yield from self._session.frames(query, {"n": int, "id": int})
 
     def _number(
         self, table: Table, count: int, found: Iterable[pl.DataFrame]
@@ -87,3 +86,7 @@ class Merger:
         taken = meta.take_ids(self._session, table, int(is_new.sum()))
         fresh = is_new.cum_sum().cast(pl.Int64) + (taken.start - 1)
         return fresh.zip_with(is_new, ids), is_new
+
+
+def _kept(frame: pl.DataFrame, keep: pl.Series) -> pl.DataFrame:
+    return frame if keep.all() else frame.filter(keep)

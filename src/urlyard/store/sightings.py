@@ -12,14 +12,19 @@ from urlyard.store.schema import SIGHTING
 _IDS_A_BUCKET = 1_000_000
 
 
-def count_sightings(entries: pl.DataFrame, distinct: Distinct) -> pl.DataFrame:
-    """`entries` has `input_id`, `url_id`, `spelling` and `line`; `distinct` is of its URLs."""
-    repeats, firsts = entries[distinct.repeats["row"]], entries[distinct.repeats["first"]]
+def count_sightings(entries: pl.DataFrame, distinct: Distinct, url_ids: pl.Series) -> pl.DataFrame:
+    """`entries` has `input_id`, `spelling` and `line`; `url_ids` numbers its `distinct` URLs."""
+    entries = entries.with_columns(url_id=url_ids.gather(distinct.numbers()))
+    first_rows = distinct.first.filter(~distinct.is_first).rename("first")
+    repeats, firsts = (
+        entries.filter(~distinct.is_first),
+        entries["input_id", "spelling"][first_rows],
+    )
     # Most repeats only add a hit to the URL's first sighting, which needs no grouping by text.
     is_echo = (repeats["input_id"] == firsts["input_id"]) & repeats["spelling"].eq_missing(
         firsts["spelling"]
     )
-    echoes = distinct.repeats["first"].filter(is_echo).value_counts()
+    echoes = first_rows.filter(is_echo).value_counts()
     hits = pl.repeat(1, entries.height, dtype=pl.Int64, eager=True)
     hits.scatter(echoes["first"], echoes["count"].cast(pl.Int64) + 1)
     others = _add_up(repeats.filter(~is_echo).with_columns(hits=pl.lit(1, pl.Int64)))

@@ -68,8 +68,8 @@ class Store:
 
 
 def _initialise(session: Session) -> None:
-    from urlyard.parse.entry import PARSER_VERSION
     from urlyard.parse.suffixes import SuffixRules
+    from urlyard.parse.whatwg import PARSER_VERSION
 
     session.create_tables()
     meta.put(session, "format_version", migrations.FORMAT_VERSION)

@@ -14,7 +14,7 @@ from urlyard.errors import StoreError, UsageError
 from urlyard.result import Columns, Row, Stream
 from urlyard.scratch import ArrowStream
 from urlyard.store.backend import Params, Session
-from urlyard.store.schema import TABLES, VIEWS, Kind, Table
+from urlyard.store.schema import TABLES, VIEWS, Column, Kind, Table
 
 if TYPE_CHECKING:
     import polars as pl
@@ -135,9 +135,7 @@ class DuckDBSession(Session):
 
     def create_tables(self) -> None:
         for table in TABLES:
-            columns = ", ".join(
-                f"{column.name} {_COLUMN_TYPES[column.kind]}" for column in table.columns
-            )
+            columns = ", ".join(f"{column.name} {_column_type(column)}" for column in table.columns)
             self.execute(f"CREATE TABLE IF NOT EXISTS {table.name} ({columns})")
         for name, query in VIEWS.items():
             self.execute(f"CREATE VIEW IF NOT EXISTS {name} AS {query}")
@@ -187,6 +185,13 @@ class DuckDBSession(Session):
             if not batch:
                 return
             yield batch
+
+
+def _column_type(column: Column) -> str:
+    # Where every value is NULL, as these often are, fsst takes four bytes a row.
+    if column.name in ("userinfo", "spelling"):
+        return "VARCHAR"
+    return _COLUMN_TYPES[column.kind]
 
 
 def _only_reads(statement: duckdb.Statement) -> bool:

@@ -1,0 +1,54 @@
+PYTHON ?= python3
+FILE ?= examples/urls.txt
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --constraint requirements-dev.txt
+DEMO := $(BIN)/urlyard --db demo.duckdb
+
+.PHONY: demo test lint wheel-check docs benchmark faults fuzz
+
+demo: .venv/installed
+	rm -f demo.duckdb demo.duckdb.wal
+	$(DEMO) load "$(FILE)"
+	$(DEMO) stats --format table
+	$(DEMO) top domain -n 5 --format table
+	$(DEMO) export --unicode --limit 5
+	@echo "Next: $(DEMO) serve"
+
+test: .venv/dev-installed
+	scripts/install-test-tools
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+lint: .venv/dev-installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+wheel-check: .venv/dev-installed
+	scripts/check-wheel
+
+docs: .venv/dev-installed
+	$(BIN)/python scripts/cli_reference.py > docs/cli.md
+
+benchmark: .venv/dev-installed
+	$(BIN)/python benchmarks/load.py
+
+faults: .venv/dev-installed
+	scripts/install-test-tools
+	URLYARD_KILLS=50 $(BIN)/pytest tests/test_faults.py $(ARGS)
+
+fuzz: .venv/dev-installed
+	$(PIP) atheris
+	$(BIN)/python tests/fuzz.py -max_total_time=300 $(ARGS)
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "urlyard needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml requirements-dev.txt | $(BIN)/python
+	$(PIP) --editable .
+	touch $@
+
+.venv/dev-installed: pyproject.toml requirements-dev.txt | $(BIN)/python
+	$(PIP) --requirement requirements-dev.txt --editable '.[spark]'
+	touch $@ .venv/installed

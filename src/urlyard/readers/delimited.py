@@ -1,5 +1,6 @@
 """CSV and TSV. Polars reads the lines that are provably whole, regular records."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ from urlyard.readers.table import SAMPLE_ROWS, Layout, Row, find_layout
 
 _MAX_VECTORISED_WIDTH = 500
 _MAX_WIDTH = 16_384
+_OTHER_CARRIAGE_RETURN = re.compile(rb"\r[^\n]")
 
 
 def read_delimited(source: Source, separator: str) -> Iterator[Entries]:
@@ -36,11 +38,18 @@ def read_delimited(source: Source, separator: str) -> Iterator[Entries]:
     first_line = sample[layout.rows_above - 1].end if layout.rows_above else first
     yield Entries(ENTRY_SCHEMA.to_frame(), skipped=above)
     held = ENTRY_SCHEMA.to_frame()
-    for frame in line_frames(source.blocks()):
+    for frame in line_frames(map(_drop_carriage_returns, source.blocks())):
         frame = frame.slice(max(0, first_line + 1 - frame["line"][0]))
         entries, held = table.read(pl.concat([held, frame]), is_last=False)
         yield entries
     yield table.read(held, is_last=True)[0]
+
+
+def _drop_carriage_returns(block: bytes) -> bytes:
+    """Most tables end lines in CR LF, and deleting one byte is far quicker than replacing two."""
+    if b"\r" not in block or _OTHER_CARRIAGE_RETURN.search(block):
+        return block
+    return block.replace(b"\r", b"") + b"\r" * block.endswith(b"\r")
 
 
 def _width(rows: Sequence[Row], layout: Layout) -> tuple[int, bool]:

@@ -98,10 +98,11 @@ def test_a_failed_copy_leaves_no_store_and_can_be_repeated(embedded, db):
     assert embedded.copy(db)["url"] == 4
 
 
-def test_copy_does_not_lose_orphans_in_silence(embedded, tmp_path):
-    damage(fill(embedded), "DELETE FROM host WHERE id = 2")
+def test_copy_does_not_lose_orphans_in_silence(yard, tmp_path):
+    damage(fill(yard), "DELETE FROM host")
+    assert yard.check()[0].startswith("Orphans in url, whose host is missing: 4")
     with pytest.raises(StoreError, match=r"url table .* is damaged"):
-        embedded.copy(tmp_path / "copy.duckdb")
+        yard.copy(tmp_path / "copy.duckdb")
 
 
 @pytest.mark.parametrize(

@@ -71,6 +71,7 @@ def test_look_ups_use_an_index(database):
             plan = database.client(f"EXPLAIN {style} {plan}")
             ways = {*plan.split("\t")}
             assert ways & {"const", "ref"} and not ways & {"ALL", "index"}
+    assert "sort" not in database.client("EXPLAIN SELECT url FROM urls ORDER BY id;").lower()
 
 
 def test_several_first_loaders_at_once(database):

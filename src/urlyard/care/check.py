@@ -59,7 +59,9 @@ def _check_rows(session: Session, scratch: DuckDBSession) -> None:
     rules = meta.suffix_rules(session)
     for hosts in session.frames(f"SELECT {HOST.column_list} FROM host", HOST.types):
         scratch.append(FAULTS, row_checks.host_faults(hosts, rules))
-    for urls in _whole_urls(session):
+    for frame in _whole_urls(session):
+        # A URL whose host is missing is reported as an orphan.
+        urls = frame.drop_nulls("host")
         scratch.append(FAULTS, row_checks.url_faults(urls))
         high, low = (urls["url"].hash(seed).reinterpret(signed=True) for seed in (1, 2))
         scratch.append(_FINGERPRINTS, urls.select("id", high=high, low=low))

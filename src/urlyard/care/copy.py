@@ -23,8 +23,9 @@ def copy_store(source: Store, target: Store, progress: OnProgress | None) -> dic
         for table in TABLES:
             expected = done + sizes[table.name]
             for frame in reader.frames(*_selection(table)):
-                writer.append(table, frame)
-                done += frame.height
+                whole = frame.drop_nulls("url") if table is URL else frame
+                writer.append(table, whole)
+                done += whole.height
                 if progress:
                     progress(Progress("Copying", "rows", done, total))
             if done != expected:

@@ -108,6 +108,9 @@ class MySQLSession(ServerSession):
                 self.execute(f"CREATE TABLE {self._definition(table)}")
         for name, query in VIEWS.items():
             if name not in present:
+                # Given the choice, the planner starts from `host`, and must then sort every URL
+                # before it sends the first. A filter on the host makes the join inner again.
+                query = query.replace("url u JOIN host", "url u LEFT JOIN host")
                 self.execute(f"CREATE SQL SECURITY INVOKER VIEW {name} AS {query}")
 
     def _create_temporary(self, table: Table) -> None:

@@ -8,6 +8,7 @@ import asyncio
 import threading
 from collections import deque
 from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import dataclass
 
 from urlyard.dns.lookups import Lookup
@@ -36,6 +37,7 @@ class LookupPool:
         self._workers: set[asyncio.Task[None]] = set()
         self._error: Exception | None = None
         self._wake = threading.Event()
+        self._is_closed = False
         self._closing = asyncio.Event()
         # The only kind of loop that can watch c-ares's sockets on Windows too.
         self._loop = asyncio.SelectorEventLoop()
@@ -74,14 +76,16 @@ class LookupPool:
 
     def close(self) -> list[Answered]:
         """Abandon what is open, and give every answer that was not taken."""
-        if not self._loop.is_closed():
+        if not self._is_closed:
+            self._is_closed = True
             self._loop.call_soon_threadsafe(self._closing.set)
             self._thread.join()
-            self._loop.close()
         return [(job.key, job.name, job.answer) for job in self._held if job.answer]
 
     def _run(self) -> None:
-        self._loop.run_until_complete(self._serve())
+        # Closed here, since a second Ctrl-C may cut the caller's wait short.
+        with closing(self._loop):
+            self._loop.run_until_complete(self._serve())
 
     async def _serve(self) -> None:
         await self._closing.wait()

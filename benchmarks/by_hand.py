@@ -14,8 +14,9 @@ def with_duckdb(urls: str, database: str) -> None:
         connection.execute(
             r"""
             CREATE TABLE url AS
-            SELECT unnest(regexp_extract(line, '^([a-z]+)://([^/?#]*)([^?#]*)(?:\?([^#]*))?(?:#(.*))?$',
-                                         ['scheme', 'host', 'path', 'query', 'fragment']))
+            SELECT unnest(regexp_extract(line,
+                '^([a-z]+)://([^/?#]*)([^?#]*)(?:\?([^#]*))?(?:#(.*))?$',
+                ['scheme', 'host', 'path', 'query', 'fragment']))
             FROM (SELECT DISTINCT line FROM read_csv(?, columns = {line: 'VARCHAR'}, header = false,
                                                      delim = '\t', quote = '', auto_detect = false))
             """,

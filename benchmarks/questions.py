@@ -17,8 +17,8 @@ ANALYSES = (
 def build_store(urls: Path, lines: int, db: str) -> None:
     """The list as the source `all`, and its first half as `half`."""
     load = f"{URLYARD} load -q --db {db}"
-    command = f"{load} {urls.name} --source all && head -n {lines // 2} {urls.name} | {load} --source half"
-    run_once(Case("load", command, remove(db)))
+    run_once(Case("load", f"{load} {urls.name} --source all", remove(db)))
+    run_once(Case("load", f"head -n {lines // 2} {urls.name} | {load} --source half"))
 
 
 def asked(question: str, db: str) -> Case:

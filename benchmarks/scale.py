@@ -26,7 +26,8 @@ def main() -> None:
     for question in (*HOST_QUESTIONS, *ANALYSES, *OTHERS):
         small, large = (run_once(asked(f"{question} --memory 2GB", db)) for db in sizes)
         print(
-            f"| `{question}` | {small.seconds:.2f} s | {large.seconds:.2f} s | {large.seconds / small.seconds:.1f} | {large.peak_mb:,.0f} MB |",
+            f"| `{question}` | {small.seconds:.2f} s | {large.seconds:.2f} s "
+            f"| {large.seconds / small.seconds:.1f} | {large.peak_mb:,.0f} MB |",
             flush=True,
         )
 

@@ -150,7 +150,10 @@ def test_ctrl_c_in_mid_transaction_stores_nothing(embedded, tmp_path):
 
 
 def test_help_imports_nothing_heavy():
-    script = "import sys, urlyard.cli.main as m; m.urlyard.main(['--help'], standalone_mode=False); print(*sys.modules)"
+    script = (
+        "import sys, urlyard.cli.main as m;"
+        "m.urlyard.main(['--help'], standalone_mode=False); print(*sys.modules)"
+    )
     imported = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout.split()

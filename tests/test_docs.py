@@ -82,7 +82,8 @@ def test_crawl_frontier(tmp_path):
         f"https://club.site0.example/calendar/{2000 + n // 12}-{n % 12 + 1:02}" for n in range(900)
     ]
     urls = trap + [
-        f"https://{rng.choice('ab')}.site{int(rng.random() ** 2 * 20)}.example/{rng.choice('wxyz')}/{n}"
+        f"https://{rng.choice('ab')}.site{int(rng.random() ** 2 * 20)}.example"
+        f"/{rng.choice('wxyz')}/{n}"
         for n in range(2000)
     ]
     (tmp_path / "frontier.txt").write_text("\n".join(urls))
@@ -121,7 +122,7 @@ def test_proxy_logs(tmp_path):
             hosts = [f"cdn.d{rng.randrange(most)}.example" for _ in range(120)] + odd * 9
             rng.shuffle(hosts)
             hosts = [name if name.isascii() else name.encode("idna").decode() for name in hosts]
-            line = "1796083200.000 5 192.0.2.1 TCP_TUNNEL/200 9 CONNECT {}:443 - HIER_DIRECT/192.0.2.2 -\n"
+            line = "1796083200.000 5 192.0.2.1 TCP_TUNNEL/200 9 CONNECT {}:443 - NONE/- -\n"
             (tmp_path / month / day).write_text("".join(map(line.format, hosts)))
             for number, name in enumerate(hosts, 1):
                 first_seen.setdefault(name, [f"{month}/{day}", str(number)])

@@ -6,12 +6,13 @@ import polars as pl
 import pytest
 from ada_url import URL
 from publicsuffixlist import PublicSuffixList
+from support.fuzz_targets import one_by_one
 from support.spellings import spellings
 
 from urlyard.escape import escape, unescape
-from urlyard.parse import typed, vectorised
+from urlyard.parse import vectorised
 from urlyard.parse.batch import Style, parse_batch
-from urlyard.parse.entry import Rejected, Rules, parse_entry
+from urlyard.parse.entry import Rules
 from urlyard.parse.hosts import describe_hosts
 from urlyard.parse.parts import cut_urls, split_origins
 from urlyard.parse.readable import readable_url
@@ -21,16 +22,6 @@ from urlyard.store.distinct import find_distinct
 
 SUFFIXES = SuffixRules.bundled()
 RULES = Rules(lambda: SUFFIXES.top_level_domains)
-
-
-def one_by_one(texts, rules, style):
-    for line, text in enumerate(texts):
-        for entry in typed.split_line(text) if style is Style.TYPED else [typed.trim(text)]:
-            try:
-                url = parse_entry(entry, rules, link=style is Style.LINK)[0]
-            except Rejected:
-                continue
-            yield line, url, None if url == entry else escape(entry)
 
 
 @pytest.mark.parametrize("style", Style)

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
         UrlyardError,
         UsageError,
     )
+    from urlyard.resolve.summary import ResolveSummary
     from urlyard.result import Result
     from urlyard.summaries import LoadSummary
 
@@ -26,6 +27,7 @@ __all__ = [
     "LoadSummary",
     "NoStoreError",
     "RejectedError",
+    "ResolveSummary",
     "Result",
     "StoreError",
     "TimeLimitError",
@@ -40,7 +42,7 @@ def __getattr__(name: str) -> object:
     if name in __all__:
         from importlib import import_module
 
-        for home in ("errors", "summaries", "result", "api"):
+        for home in ("errors", "summaries", "resolve.summary", "result", "api"):
             if found := vars(import_module(f"urlyard.{home}")).get(name):
                 return found
     raise AttributeError(f"module 'urlyard' has no attribute {name!r}")

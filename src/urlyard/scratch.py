@@ -6,14 +6,17 @@ import os
 import shutil
 import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import duckdb
 
 if TYPE_CHECKING:
     import polars as pl
 
-OFFLINE = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+OFFLINE: dict[str, Any] = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+}
 _SPILL_PREFIX = "urlyard-spill-"
 
 
@@ -41,9 +44,9 @@ def quote(text: str) -> str:
 
 
 class ArrowStream:
-    """Shows DuckDB only a frame's Arrow stream; given the frame itself, it asks for pyarrow."""
+    """Only the Arrow stream: handed each other's objects, DuckDB and polars ask for pyarrow."""
 
-    def __init__(self, frame: pl.DataFrame) -> None:
+    def __init__(self, frame: pl.DataFrame | duckdb.DuckDBPyRelation) -> None:
         self._frame = frame
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:

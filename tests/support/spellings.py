@@ -80,4 +80,5 @@ def spellings(seed, count):
         user = rng.choice(["ann@", "ann:pw@", ":@"]) if rng.random() < 0.04 else ""
         rest = "".join(rng.choices(PIECES, k=rng.randint(0, 6)))
         host = ".".join([*labels, rng.choice(ENDINGS)])
-        yield f"{rng.choice(SCHEMES)}{user}{host}{rng.choice(PORTS)}{rng.choice(['/', '/', '/', ''])}{rest}"
+        origin = rng.choice(SCHEMES) + user + host + rng.choice(PORTS)
+        yield origin + rng.choice(["/", "/", "/", ""]) + rest

@@ -57,7 +57,8 @@ def diff(yard: Yard, output: Output, filters: Any, left: str, right: str, **how:
     output.show(Result(lines) if output.is_default else result)
     counts = result.counts
     say(
-        f"{counts['left']:,} only in {left}, {counts['right']:,} only in {right}, {counts['both']:,} in both."
+        f"{counts['left']:,} only in {left}, {counts['right']:,} only in {right}, "
+        f"{counts['both']:,} in both."
     )
 
 

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from urlyard.cli import drawings
-from urlyard.cli.common import Filtered, spark_option, with_output, with_yard
+from urlyard.cli.common import Decorator, Filtered, spark_option, with_output, with_yard
 from urlyard.cli.output import Output
 
 if TYPE_CHECKING:
     from urlyard.api import Yard
 
 
-def _how_many(default: int, help: str) -> Any:
+def _how_many(default: int, help: str) -> Decorator:
     return click.option(
         "-n",
         type=click.IntRange(min=0),

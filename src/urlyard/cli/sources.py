@@ -48,5 +48,6 @@ def drop(yard: Yard, names: tuple[str, ...]) -> None:
     """Remove a source, and the URLs and hosts that are left in none."""
     removed = yard.drop(*names)
     say(
-        f"Dropped {', '.join(names)}, with {plural(removed.urls, 'URL')} and {plural(removed.hosts, 'host')}."
+        f"Dropped {', '.join(names)}, with {plural(removed.urls, 'URL')} "
+        f"and {plural(removed.hosts, 'host')}."
     )

@@ -67,8 +67,8 @@ class Gathered:
                 for each in self.inputs
             ),
             first_rejects=tuple(
-                Reject(self.inputs[index].name, *rest)
-                for index, *rest in self._first_rejects  # type: ignore[arg-type]
+                Reject(self.inputs[index].name, line, reason, text)
+                for index, line, reason, text in self._first_rejects
             ),
         )
 

@@ -44,7 +44,8 @@ class LoadRequest:
             commonest = reasons.most_common(1)[0][0]
             remedy = _REMEDIES.get(commonest, "Check that it holds URLs, or name its --format.")
             raise RejectedError(
-                f'Every entry was rejected, mostly as "{commonest}", so nothing was stored. {remedy}',
+                f'Every entry was rejected, mostly as "{commonest}", so nothing was stored. '
+                + remedy,
                 summary,
             )
         if summary.rejected and self.strict:

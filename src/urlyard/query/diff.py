@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from urlyard.query.filters import Selection, one_of
@@ -24,8 +25,8 @@ class Diff(Result[Any]):
         super().__init__(self._rows)
         self._sides = [one_of("side", only, SIDES)] if only else ["left", "right"]
         self._by = one_of("thing to compare", by, UNITS)
-        self._open = lambda: open_scope(
-            store, selection, portable=False, sameness=sameness, among=sources
+        self._open = partial(
+            open_scope, store, selection, portable=False, sameness=sameness, among=sources
         )
         self._counts: dict[str, int] | None = None
 

@@ -223,9 +223,9 @@ def _kept(scope: Scope, layout: Layout) -> str:
     if sample is None:
         return kept
     # By a digest of the URL, so that a seed picks the same on every database and version.
+    part = "coalesce(u.domain, u.host)" if sample.per == "domain" else "u.host_id"
     ranked = f"""
-        SELECT u.id, {"u.host_id" if sample.per != "domain" else "coalesce(u.domain, u.host)"} AS part,
-               md5_number(concat('{sample.seed} ', u.url)) AS rank
+        SELECT u.id, {part} AS part, md5_number(concat('{sample.seed} ', u.url)) AS rank
         FROM {scope.urls} u
     """
     if sample.per:

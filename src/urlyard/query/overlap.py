@@ -15,12 +15,8 @@ def overlap(store: Store, selection: Selection, sameness: Sameness) -> Result[An
 
 
 def _matrix(scope: Scope) -> Stream:
-    names = dict(
-        scope.rows(
-            f"SELECT id, name FROM source WHERE {scope.picks_source('id')} ORDER BY id {scope.limit()}",
-            {"id": int, "name": str},
-        )
-    )
+    chosen = f"SELECT id, name FROM source WHERE {scope.picks_source('id')} ORDER BY id"
+    names: dict[int, str] = dict(scope.rows(f"{chosen} {scope.limit()}", {"id": int, "name": str}))
     scope.execute(f"""
         CREATE TEMP TABLE held AS SELECT DISTINCT s.id, i.source_id
         FROM {scope.sightings} s JOIN input i ON i.id = s.input_id

@@ -13,7 +13,8 @@ def sources(store: Store, selection: Selection) -> Result[Any]:
     def question(scope: Scope) -> Stream:
         return scope.stream(
             f"""
-            SELECT o.name, f.files, coalesce(c.urls, 0), coalesce(c.hits, 0), f.rejected, f.loaded_at
+            SELECT o.name, f.files, coalesce(c.urls, 0), coalesce(c.hits, 0),
+                   f.rejected, f.loaded_at
             FROM source o
             JOIN (SELECT source_id, count(*) AS files, sum(rejected) AS rejected,
                          max(loaded_at) AS loaded_at

@@ -134,7 +134,8 @@ class Scope:
                 WITH split AS (SELECT id, string_split(rtrim(name, '.'), '.') AS labels FROM host),
                 tails AS (SELECT id, labels, generate_subscripts(labels, 1) AS n FROM split)
                 SELECT DISTINCT id FROM tails
-                WHERE list_aggregate(labels[n:], 'string_agg', '.') IN (SELECT name FROM listed_domain)
+                WHERE list_aggregate(labels[n:], 'string_agg', '.')
+                    IN (SELECT name FROM listed_domain)
             """)
 
     def _find_twins(self) -> None:
@@ -145,7 +146,8 @@ class Scope:
         key = self.sameness.key
         compared = f"{self.where} OR {self._subtracted}" if self.not_source_ids else self.where
         self.execute(f"""
-            CREATE TEMP TABLE hashed AS SELECT u.id, hash({key}) AS hash FROM urls u WHERE {compared}
+            CREATE TEMP TABLE hashed AS
+            SELECT u.id, hash({key}) AS hash FROM urls u WHERE {compared}
         """)
         self.execute("""
             CREATE TEMP TABLE candidate AS SELECT id FROM hashed

@@ -95,7 +95,8 @@ def _shapes(scope: Scope) -> dict[str, Counter[Any]]:
     }
     combinations = scope.stream(
         f"""
-        SELECT scheme, ext, least(depth, {_DEEPEST}), CASE {band} ELSE {len(_LENGTH_STARTS) - 1} END, count(*)
+        SELECT scheme, ext, least(depth, {_DEEPEST}),
+               CASE {band} ELSE {len(_LENGTH_STARTS) - 1} END, count(*)
         FROM (SELECT u.scheme, {expressions.EXTENSION} AS ext, {expressions.DEPTH} AS depth,
                      strlen(u.url) AS length FROM {scope.urls} u)
         GROUP BY ALL
@@ -111,7 +112,8 @@ def _shapes(scope: Scope) -> dict[str, Counter[Any]]:
 
 def _by_host(scope: Scope, part: str, most: int) -> list[Row]:
     return scope.rows(
-        f"SELECT coalesce({part}, name), sum(urls) FROM counted GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {most}",
+        f"""SELECT coalesce({part}, name), sum(urls) FROM counted
+        GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {most}""",
         _PAIR,
     )
 

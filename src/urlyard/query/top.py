@@ -69,7 +69,8 @@ def top_in(scope: Scope, ranking: Ranking) -> Stream:
     ranked = scope.stream(
         f"""
         SELECT t.value, t.urls, t.hits, t.hosts FROM ({_counts(scope, ranking.dimension)}) t
-        ORDER BY t.{ranking.by} {"ASC" if ranking.rarest else "DESC"}, t.value {scope.limit(ranking.n)}
+        ORDER BY t.{ranking.by} {"ASC" if ranking.rarest else "DESC"}, t.value
+        {scope.limit(ranking.n)}
         """,
         columns,
     )
@@ -81,7 +82,8 @@ def top_in(scope: Scope, ranking: Ranking) -> Stream:
 def _total(scope: Scope, measure: str) -> str:
     if measure == "hits":
         return f"SELECT sum(s.hits) FROM {scope.url_rows} u JOIN {scope.sightings} s ON s.id = u.id"
-    return f"SELECT count({'*' if measure == 'urls' else 'DISTINCT u.host_id'}) FROM {scope.url_rows} u"
+    counted = "*" if measure == "urls" else "DISTINCT u.host_id"
+    return f"SELECT count({counted}) FROM {scope.url_rows} u"
 
 
 def _counts(scope: Scope, dimension: str) -> str:

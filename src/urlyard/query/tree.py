@@ -35,11 +35,13 @@ def tree(store: Store, selection: Selection, depth: int, n: int) -> Result[Any]:
             shown = f"""(
                 WITH RECURSIVE fullest AS (
                     SELECT *, {parent} AS parent FROM directory
-                    QUALIFY row_number() OVER (PARTITION BY host_id, parent ORDER BY urls DESC, path) <= {n}),
+                    QUALIFY row_number() OVER (
+                        PARTITION BY host_id, parent ORDER BY urls DESC, path) <= {n}),
                 reached AS (
                     SELECT * FROM fullest WHERE level = 1
                     UNION ALL
-                    SELECT f.* FROM fullest f JOIN reached r ON r.host_id = f.host_id AND r.path = f.parent)
+                    SELECT f.* FROM fullest f
+                    JOIN reached r ON r.host_id = f.host_id AND r.path = f.parent)
                 SELECT * FROM reached)"""
         return scope.stream(
             f"""

@@ -20,7 +20,8 @@ def _variants(scope: Scope) -> Stream:
     return scope.stream(
         f"""
         WITH member AS (
-            SELECT t.id AS group_id, u.id, u.url FROM twin t JOIN {scope.members} u ON u.id = t.url_id),
+            SELECT t.id AS group_id, u.id, u.url
+            FROM twin t JOIN {scope.members} u ON u.id = t.url_id),
         seen AS (
             SELECT s.url_id, sum(s.hits) AS hits, list_sort(list(DISTINCT o.name)) AS sources
             FROM {scope.sightings} s SEMI JOIN twin t ON t.url_id = s.url_id

@@ -48,8 +48,8 @@ def relation_problems(scratch: Session, facts: Mapping[str, str]) -> Iterator[st
         summary = f"SELECT count(*), min(shown, {_IDS_SHOWN}) FROM ({query}) AS broken (shown)"
         count, shown = scratch.rows(summary)[0]
         if count:
-            listed = ", ".join(map(repr, shown or [None])) + (", ..." if count > _IDS_SHOWN else "")
-            yield f"{fault}: {count:,} ({column} {listed})."
+            listed = ", ".join(map(repr, dict.fromkeys(shown or [None])))
+            yield f"{fault}: {count:,} ({column} {listed}{', ...' if count > _IDS_SHOWN else ''})."
 
 
 def _rules(scratch: Session, facts: Mapping[str, str]) -> Iterator[tuple[str, str, str]]:

@@ -29,7 +29,8 @@ def with_clickhouse(urls: str, database: str) -> None:
 
     with Session(database) as session:
         session.query(f"""
-            CREATE TABLE url ENGINE = ReplacingMergeTree ORDER BY (host, path, query, fragment, scheme)
+            CREATE TABLE url ENGINE = ReplacingMergeTree
+            ORDER BY (host, path, query, fragment, scheme)
             AS SELECT protocol(line) AS scheme, netloc(line) AS host, path(line) AS path,
                       queryString(line) AS query, fragment(line) AS fragment
             FROM file('{urls}', LineAsString)

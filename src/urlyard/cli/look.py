@@ -1,0 +1,98 @@
+"""The commands that make pages."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from urlyard.cli.common import Filtered, with_yard
+from urlyard.cli.output import Output, say
+from urlyard.errors import BusyError, NoStoreError
+
+if TYPE_CHECKING:
+    from urlyard.api import Yard
+
+_DOWNLOAD_PATIENCE = 20
+
+
+# A page that says "busy" serves better than one that hangs, so the wait is short.
+@click.command(context_settings={"default_map": {"wait": 2}})
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    metavar="N",
+    default=8765,
+    show_default=True,
+    help="The port to listen on; 0 for any free one.",
+)
+@click.option(
+    "--bind",
+    metavar="ADDRESS",
+    default="127.0.0.1",
+    show_default=True,
+    help="The address to listen on. Any but loopback needs a token.",
+)
+@click.option(
+    "--token",
+    metavar="SECRET",
+    envvar="URLYARD_TOKEN",
+    help="What visitors must give, as ?token=SECRET. [default: $URLYARD_TOKEN]",
+)
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, 86400, min_open=True),
+    metavar="SECONDS",
+    default=30,
+    show_default=True,
+    help=f"The time limit on a query. A download gets {_DOWNLOAD_PATIENCE} times as long.",
+)
+@with_yard
+def serve(yard: Yard, port: int, bind: str, token: str | None, timeout: float) -> None:
+    """Explore the store in a browser. The explorer only reads, and `load` works beside it."""
+    from urlyard import api
+    from urlyard.web.app import explorer
+    from urlyard.web.server import address_of, listen, server_for
+
+    def limited(seconds: float) -> Yard:
+        given = click.get_current_context().params
+        return api.open(given["db"], memory=given["memory"], wait=given["wait"], timeout=seconds)
+
+    with listen(bind, port, token) as listener:
+        # A wrong --db is better told now; these two pass by themselves.
+        try:
+            yard.count(limit=1)
+        except (NoStoreError, BusyError) as error:
+            say(str(error))
+        app = explorer(limited(timeout), limited(timeout * _DOWNLOAD_PATIENCE), token)
+        address = address_of(listener) + ("?token=TOKEN" if token else "")
+        say(f"Exploring {yard.name} at {address} (Ctrl-C stops).")
+        server_for(app).run([listener])
+
+
+@click.command(cls=Filtered)
+@click.option(
+    "-o",
+    "--output",
+    "path",
+    metavar="FILE",
+    help="The file to write. [default: report.html, or standard output in a pipe]",
+)
+@click.option("--title", metavar="TEXT", help="The heading. [default: the store's name]")
+@with_yard
+def report(yard: Yard, filters: Any, path: str | None, title: str | None) -> None:
+    """Write the overview as one HTML file, for someone who has no urlyard."""
+    from urlyard.outputs.files import replacing
+    from urlyard.web.report import report
+
+    path = path or ("report.html" if sys.stdout.isatty() else "-")
+    Output(None, path, exact=False).protect(yard.name)
+    page = report(yard, filters, title).encode()
+    if path == "-":
+        sys.stdout.buffer.write(page)
+        return
+    with replacing(Path(path)) as out:
+        out.write(page)
+    say(f"Wrote {path}.")

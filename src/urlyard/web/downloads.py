@@ -1,0 +1,72 @@
+"""Whole results as files."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import IO
+
+from starlette.exceptions import HTTPException
+from starlette.responses import Response, StreamingResponse
+
+from urlyard.api import Yard
+from urlyard.errors import UrlyardError
+from urlyard.outputs.write import LINES, render
+from urlyard.result import Stream, open_stream
+from urlyard.web.pages.sources import difference, rejected
+from urlyard.web.text import mask, mask_entry
+from urlyard.web.view import View
+
+_TYPES = {"txt": "text/plain", "csv": "text/csv", "jsonl": "application/x-ndjson"}
+_URL_FIELDS = ("url", "host", "domain", "path", "query", "hits")
+_CHUNK_BYTES = 256 * 1024
+
+
+def download(yard: Yard, view: View, name: str) -> Response:
+    subject, _, ending = name.partition(".")
+    # Bare lines have no guard against formulas, and only a URL is sure not to start like one.
+    if subject not in ("urls", "diff", "rejects") or ending not in _TYPES:
+        raise HTTPException(404)
+    if ending == "txt" and subject != "urls":
+        raise HTTPException(404)
+    # Spooled first, so that a slow or vanished client never keeps the store from a load.
+    try:
+        with ExitStack() as on_failure:
+            spool = on_failure.enter_context(tempfile.TemporaryFile())
+            for piece in _pieces(yard, view, subject, LINES if ending == "txt" else ending):
+                spool.write(piece.encode("utf-8", "surrogateescape"))
+            spool.flush()
+            on_failure.pop_all()
+    except OSError as error:
+        raise UrlyardError(
+            f"Cannot prepare the download: {error.strerror}. Check the free space in TMPDIR."
+        ) from error
+    headers = {
+        "Content-Disposition": f'attachment; filename="{name}"',
+        "Content-Length": str(spool.tell()),
+    }
+    return StreamingResponse(_chunks(spool), headers=headers, media_type=_TYPES[ending])
+
+
+def _pieces(yard: Yard, view: View, subject: str, format: str) -> Iterator[str]:
+    if subject == "urls":
+        fields = "url" if format == LINES else _URL_FIELDS
+        result = yard.export(fields, redact=True, limit=view.limit, **view.filters)
+    else:
+        result = (difference if subject == "diff" else rejected)(yard, view, view.limit)
+    with open_stream(result) as stream:
+        safe = stream if subject == "urls" else _masked(stream, subject)
+        yield from render(safe, format, guarded=True)
+
+
+def _masked(stream: Stream, subject: str) -> Stream:
+    """The last column of a diff is a URL, and that of a reject is raw text."""
+    hide = mask if subject == "diff" else mask_entry
+    batches = ([(*row[:-1], hide(row[-1])) for row in batch] for batch in stream.batches)
+    return replace(stream, batches=batches)
+
+
+def _chunks(spool: IO[bytes]) -> Iterator[bytes]:
+    with spool:
+        spool.seek(0)
+        yield from iter(lambda: spool.read(_CHUNK_BYTES), b"")

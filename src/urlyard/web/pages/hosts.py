@@ -1,0 +1,59 @@
+"""Hosts and their addresses."""
+
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from urlyard.api import Yard
+from urlyard.web.paging import by_position
+from urlyard.web.view import View
+
+_ROWS = 15
+_SUBDIRECTORIES = 8
+
+
+def hosts(yard: Yard, view: View) -> dict[str, Any]:
+    return {
+        "page": by_position(view, lambda count: yard.top("host", 0, limit=count, **view.filters)),
+        "command": view.command(yard.name, "top", "host", "-n", "0"),
+    }
+
+
+def host(yard: Yard, view: View) -> dict[str, Any]:
+    found = next(iter(list(yard.hosts(host=view.need("name")))), None)
+    if found is None:
+        return {"found": None}
+    name, addresses = found.name, getattr(found, "addresses", [])
+    questions = {
+        "patterns": yard.patterns(_ROWS + 1, host=name),
+        "tree": yard.tree(n=_SUBDIRECTORIES, host=name),
+        "params": yard.params(host=name, limit=_ROWS + 1),
+    }
+    if found.idn_flag:
+        questions["mixed"] = yard.hosts(host=name, mixed_script=True)
+    if addresses:
+        questions["addresses"] = yard.addresses(host=name)
+        questions["neighbours"] = yard.hosts(ip=addresses, limit=_ROWS + 2)
+    # Side by side: one host's URLs are too few for any one question to use every core.
+    with ThreadPoolExecutor(max_workers=3) as pool:
+        answers = dict(zip(questions, pool.map(list, questions.values()), strict=True))
+    answers["neighbours"] = [row for row in answers.get("neighbours", []) if row.name != name]
+    return {"found": found, "most": _ROWS, "mixed": [], "addresses": [], **answers}
+
+
+def addresses(yard: Yard, view: View) -> dict[str, Any]:
+    return {
+        "page": by_position(view, lambda count: yard.addresses(limit=count, **view.filters)),
+        "command": view.command(yard.name, "addresses"),
+    }
+
+
+def address(yard: Yard, view: View) -> dict[str, Any]:
+    ip = view.need("ip")
+    found = next(iter(list(yard.addresses(ip=ip, limit=1))), None)
+    if found is None:
+        return {"found": None}
+    return {
+        "found": found,
+        "page": by_position(view, lambda count: yard.hosts(ip=found.ip, limit=count)),
+        "command": View.of({"ip": found.ip}).command(yard.name, "hosts"),
+    }

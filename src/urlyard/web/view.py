@@ -1,0 +1,131 @@
+"""What a page shows, as its address says it: filters, and the page's own settings."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlencode
+
+from urlyard.errors import UsageError
+from urlyard.web.fields import FIELDS, NO_EXTENSION, Kind
+
+Pairs = tuple[tuple[str, str], ...]
+_PAGING = ("after", "back", "skip")
+_LARGEST_DIGITS = 18
+
+
+@dataclass(frozen=True)
+class View:
+    path: str
+    pairs: Pairs = ()
+
+    @classmethod
+    def of(cls, filters: Mapping[str, Any]) -> View:
+        """The overview under the library's keyword filters."""
+        return cls("/").to(**filters)
+
+    def values(self, name: str) -> list[str]:
+        return [value for key, value in self.pairs if key == name]
+
+    def get(self, name: str, default: str = "") -> str:
+        return next(reversed(self.values(name)), default)
+
+    def need(self, name: str) -> str:
+        if not (value := self.get(name)):
+            raise UsageError(f"This page needs {name}= in its address. Reach it by a link.")
+        return value
+
+    def number(self, name: str) -> int:
+        return _number(name, self.get(name, "0"))
+
+    def is_on(self, name: str) -> bool:
+        return self.get(name, "0").lower() not in ("0", "false", "no", "off")
+
+    def check(self, settings: Iterable[str]) -> None:
+        """A misspelt filter must not pass for one that matches everything."""
+        known = {*FIELDS, *settings}
+        for name, _ in self.pairs:
+            if name not in known:
+                raise UsageError(f"This page has no filter named {name!r}. Remove it.")
+
+    @property
+    def chosen(self) -> Pairs:
+        return tuple(pair for pair in self.pairs if pair[0] in FIELDS)
+
+    @property
+    def settings(self) -> Pairs:
+        """What a change of filters leaves as it is."""
+        return tuple(pair for pair in self.pairs if pair[0] not in (*FIELDS, *_PAGING))
+
+    @property
+    def filters(self) -> dict[str, Any]:
+        """As the library's keywords, but for `limit`, which only lists obey."""
+        return {name: self._typed(name) for name, _ in self.chosen if name != "limit"}
+
+    @property
+    def limit(self) -> int | None:
+        return self.number("limit") if self.get("limit") else None
+
+    def _typed(self, name: str) -> Any:
+        values, kind = self.values(name), FIELDS[name].kind
+        if kind is Kind.SWITCH:
+            return self.is_on(name)
+        if kind is Kind.NUMBER:
+            return self.number(name)
+        if kind is Kind.NUMBERS:
+            return [_number(name, value) for value in values]
+        if name in ("domain", "not_domain") and any(value.startswith("@") for value in values):
+            raise UsageError("The explorer reads no @FILE. Name each domain.")
+        return ["" if (name, value) == ("ext", NO_EXTENSION) else value for value in values]
+
+    def to(self, path: str | None = None, **changes: Any) -> View:
+        """The first page of this view, or of another page under the same filters."""
+        kept = self.chosen + (self.settings if path is None else ())
+        pairs = [pair for pair in kept if pair[0] not in changes]
+        for name, given in changes.items():
+            for value in given if isinstance(given, list | tuple) else [given]:
+                if (name, value) == ("ext", ""):
+                    pairs.append((name, NO_EXTENSION))
+                elif value is not None:
+                    pairs.append((name, "1" if value is True else str(value)))
+        return View(path or self.path, tuple(pairs))
+
+    def at(self, path: str) -> View:
+        """The same filters and settings, for another page."""
+        return View(path, self.to().pairs)
+
+    def without(self, *pairs: tuple[str, str]) -> View:
+        return View(self.path, tuple(pair for pair in self.to().pairs if pair not in pairs))
+
+    def only(self, *names: str) -> View:
+        """Without the filters that are not named."""
+        pairs = (pair for pair in self.pairs if pair[0] in names or pair[0] not in FIELDS)
+        return View(self.path, tuple(pairs))
+
+    def command(self, db: str, *words: str) -> str:
+        """The command line that asks the same."""
+        flags = []
+        for name, value in self.chosen:
+            flag = "--" + name.replace("_", "-")
+            if FIELDS[name].kind is not Kind.SWITCH:
+                flags += [flag, "" if (name, value) == ("ext", NO_EXTENSION) else value]
+            elif self.is_on(name):
+                flags.append(flag)
+        return shlex.join(["urlyard", *words, "--db", db, *flags])
+
+    def __str__(self) -> str:
+        query = urlencode(self.pairs, errors="surrogateescape")
+        return f"{self.path}?{query}" if query else self.path
+
+
+def link(path: str, **values: Any) -> View:
+    return View(path).to(**values)
+
+
+def _number(name: str, text: str) -> int:
+    digits = text.strip()
+    if not (digits.isdecimal() and len(digits) <= _LARGEST_DIGITS):
+        raise UsageError(f"{text!r} will not do for {name}. Give a whole number, 0 or more.")
+    return int(digits)

@@ -12,21 +12,22 @@ from starlette.responses import Response, StreamingResponse
 from urlyard.api import Yard
 from urlyard.errors import UrlyardError
 from urlyard.outputs.write import LINES, render
-from urlyard.result import Stream, open_stream
+from urlyard.result import Row, Stream, open_stream
 from urlyard.web.pages.sources import difference, rejected
 from urlyard.web.text import mask, mask_entry
 from urlyard.web.view import View
 
 _TYPES = {"txt": "text/plain", "csv": "text/csv", "jsonl": "application/x-ndjson"}
 _URL_FIELDS = ("url", "host", "domain", "path", "query", "hits")
+_HIDERS = {"url": mask, "path": mask, "query": mask, "text": mask_entry}
 _CHUNK_BYTES = 256 * 1024
 
 
 def download(yard: Yard, view: View, name: str) -> Response:
     subject, _, ending = name.partition(".")
-    # Bare lines have no guard against formulas, and only a URL is sure not to start like one.
     if subject not in ("urls", "diff", "rejects") or ending not in _TYPES:
         raise HTTPException(404)
+    # Bare lines have no guard against formulas, and only a URL is sure not to start like one.
     if ending == "txt" and subject != "urls":
         raise HTTPException(404)
     # Spooled first, so that a slow or vanished client never keeps the store from a load.
@@ -55,15 +56,17 @@ def _pieces(yard: Yard, view: View, subject: str, format: str) -> Iterator[str]:
     else:
         result = (difference if subject == "diff" else rejected)(yard, view, view.limit)
     with open_stream(result) as stream:
-        safe = stream if subject == "urls" else _masked(stream, subject)
-        yield from render(safe, format, guarded=True)
+        yield from render(_masked(stream), format, guarded=True)
 
 
-def _masked(stream: Stream, subject: str) -> Stream:
-    """The last column of a diff is a URL, and that of a reject is raw text."""
-    hide = mask if subject == "diff" else mask_entry
-    batches = ([(*row[:-1], hide(row[-1])) for row in batch] for batch in stream.batches)
-    return replace(stream, batches=batches)
+def _masked(stream: Stream) -> Stream:
+    """Even a URL with no login of its own may hold another URL that has one."""
+    hiders = [_HIDERS.get(name) for name in stream.columns]
+
+    def hide(row: Row) -> Row:
+        return tuple([f(v) if f and v else v for f, v in zip(hiders, row, strict=True)])
+
+    return replace(stream, batches=(list(map(hide, batch)) for batch in stream.batches))
 
 
 def _chunks(spool: IO[bytes]) -> Iterator[bytes]:

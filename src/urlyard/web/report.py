@@ -19,7 +19,7 @@ def report(yard: Yard, filters: Mapping[str, Any], title: str | None = None) -> 
     return render(
         "report",
         **overview(yard, view),
-        sources=list(yard.sources(**view.filters)),
+        sources=[row for row in yard.sources(**view.filters) if row.urls or row.rejected],
         db=yard.name,
         view=view,
         title=title,

@@ -8,7 +8,8 @@ from urlyard.web.paging import by_position
 from urlyard.web.view import View
 
 _ROWS = 15
-_SUBDIRECTORIES = 8
+_DIRECTORIES = 10
+_SUBDIRECTORIES = 3
 
 
 def hosts(yard: Yard, view: View) -> dict[str, Any]:
@@ -25,7 +26,7 @@ def host(yard: Yard, view: View) -> dict[str, Any]:
     name, addresses = found.name, getattr(found, "addresses", [])
     questions = {
         "patterns": yard.patterns(_ROWS + 1, host=name),
-        "tree": yard.tree(n=_SUBDIRECTORIES, host=name),
+        "tree": yard.tree(n=_DIRECTORIES, host=name),
         "params": yard.params(host=name, limit=_ROWS + 1),
     }
     if found.idn_flag:
@@ -36,8 +37,23 @@ def host(yard: Yard, view: View) -> dict[str, Any]:
     # Side by side: one host's URLs are too few for any one question to use every core.
     with ThreadPoolExecutor(max_workers=3) as pool:
         answers = dict(zip(questions, pool.map(list, questions.values()), strict=True))
+    answers["tree"] = _fullest_first(answers["tree"])
     answers["neighbours"] = [row for row in answers.get("neighbours", []) if row.name != name]
     return {"found": found, "most": _ROWS, "mixed": [], "addresses": [], **answers}
+
+
+def _fullest_first(tree: list[Any]) -> list[Any]:
+    """`tree` has each directory before its subdirectories, in the order of their names."""
+    branches: list[list[Any]] = []
+    for row in tree:
+        if row.directory.count("/") <= 2:
+            branches.append([])
+        branches[-1].append(row)
+    return [
+        row
+        for branch in sorted(branches, key=lambda rows: -rows[0].urls)
+        for row in sorted(branch, key=lambda row: -row.urls)[: 1 + _SUBDIRECTORIES]
+    ]
 
 
 def addresses(yard: Yard, view: View) -> dict[str, Any]:

@@ -1,0 +1,37 @@
+import os
+
+import pytest
+from support import browser as browsers
+from support.explorer import fill
+
+import urlyard
+
+
+@pytest.fixture(scope="session")
+def example_db(tmp_path_factory):
+    db = tmp_path_factory.mktemp("explorer") / "example.duckdb"
+    fill(urlyard.open(db))
+    return db
+
+
+@pytest.fixture(scope="module")
+def origin(example_db):
+    with browsers.serving(example_db) as served:
+        yield served
+
+
+# Not for the session: Playwright keeps an event loop running, which `resolve` would meet.
+@pytest.fixture(scope="module")
+def browser():
+    if not browsers.CHROMIUM:
+        refuse = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        refuse("chromium is not on PATH; `make test` installs it")
+    with browsers.chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context() as context:
+        context.set_default_timeout(120_000)
+        yield context.new_page()

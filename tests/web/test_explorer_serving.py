@@ -1,0 +1,143 @@
+"""Who is let in, what the server holds, and the two commands."""
+
+import re
+import signal
+import socket
+import subprocess
+import sys
+
+import duckdb
+import pytest
+from support.browser import serving
+from support.explorer import get, text_of
+
+from urlyard.web.text import clipped, mask, mask_entry
+
+TOKEN = "a-token-for-the-tests"
+
+
+@pytest.mark.parametrize(
+    ("host", "status"),
+    [
+        ("localhost:9000", 200),
+        ("[::1]:9000", 200),
+        ("127.0.0.1", 200),
+        ("rebound.example", 403),
+        ("localhost.rebound.example", 403),
+        ("127.0.0.1.rebound.example:80", 403),
+    ],
+)
+def test_only_loopback_names_are_answered(origin, host, status):
+    answer = get(origin, "/addresses", {"Host": host})
+    assert answer.status == status
+    assert answer.headers["Content-Security-Policy"].startswith("default-src 'none';")
+
+
+def test_other_sites_may_link_but_not_embed(origin):
+    for use, status in (("document", 200), ("image", 403), ("empty", 403)):
+        headers = {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": use}
+        assert get(origin, "/addresses", headers).status == status
+
+
+def test_nothing_can_be_posted(origin):
+    assert get(origin, "/urls", method="POST").status == 405
+
+
+def test_a_token_guards_everything(example_db):
+    with serving(example_db, token=TOKEN) as origin:
+        for path in ("/", "/download/urls.txt", "/?token=wrong", "/?token=%C3%A9"):
+            assert get(origin, path).status == 401
+        entry = get(origin, f"/urls?token={TOKEN}&ext=pdf")
+        assert entry.headers["Location"] == "/urls?ext=pdf"
+        cookie = entry.headers["Set-Cookie"]
+        assert "HttpOnly" in cookie and TOKEN not in cookie
+        cookie = cookie.partition(";")[0]
+        assert get(origin, "/hosts", {"Cookie": cookie, "Host": "yard.example"}).status == 200
+        assert get(origin, "/hosts", {"Cookie": cookie + "0"}).status == 401
+        assert get(origin, "/hosts", {"Authorization": f"Bearer {TOKEN}"}).status == 200
+        assert get(origin, f"//other.example/?token={TOKEN}").headers["Location"] == "/"
+
+
+@pytest.mark.parametrize(
+    ("hide", "text", "expected"),
+    [
+        (mask, "https://ann:secret@example.com/a@b", "https://ann:••••@example.com/a@b"),
+        (mask, "https://a.example/?to=ftp://:p@ss@b.example/", "https://a.example/?to=ftp://:••••@b.example/"),
+        (mask, "ftp%3A%2F%2Fann%3Asecret%40b.example", "ftp%3A%2F%2Fann%3A••••%40b.example"),
+        (mask, "https://example.com:8080/@ann", "https://example.com:8080/@ann"),
+        (mask_entry, "https://ann:se/c#ret@example.com", "https://ann:••••@example.com"),
+        (mask_entry, "ann:/secret@example.com", "ann:••••@example.com"),
+        (mask_entry, "HTTP:\\ann:secret@example.com", "HTTP:\\ann:••••@example.com"),
+        (mask_entry, "mailto:ann@example.com", "mailto:ann@example.com"),
+        (clipped, f"http://ann:{'s' * 900}@example.com/", "http://ann:••••@example.com/"),
+    ],
+)  # fmt: skip
+def test_passwords_are_masked(hide, text, expected):
+    assert hide(text) == expected
+
+
+def test_a_busy_store_says_so_until_it_is_free(embedded):
+    embedded.add(["https://example.com/"])
+    with serving(embedded.name, wait=0) as origin:
+        with duckdb.connect(embedded.name):
+            busy = get(origin, "/")
+        assert (busy.status, busy.headers["Refresh"]) == (503, "5")
+        assert "The store is busy" in busy.body
+        assert get(origin, "/").status == 200
+
+
+@pytest.fixture
+def bulky(embedded):
+    """Its download is more than a connection's buffers hold."""
+    embedded.add(f"https://example.com/{n}/{'x' * 4000}" for n in range(5000))
+    return embedded
+
+
+def test_a_stalled_download_does_not_keep_a_load_out(bulky, cli):
+    with serving(bulky.name) as origin:
+        with socket.create_connection(("127.0.0.1", int(origin.rpartition(":")[2]))) as client:
+            client.sendall(b"GET /download/urls.txt HTTP/1.1\r\nHost: localhost\r\n\r\n")
+            assert client.recv(12) == b"HTTP/1.1 200"
+            cli("load", "-", "--wait", "0", input="https://example.org/new\n")
+        assert "https://example.org/new" in get(origin, "/urls?domain=example.org").body
+
+
+def test_a_query_has_a_time_limit(bulky):
+    with serving(bulky.name, timeout=0.001) as origin:
+        answer = get(origin, "/?match=(x%7Cy)*x.{200}z")
+    assert answer.status == 504
+    assert "--timeout" in answer.body
+
+
+def test_serve_starts_and_stops(example_db, cli):
+    command = [sys.executable, "-m", "urlyard", "serve", "--db", example_db, "--port", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            origin, port = re.search(
+                r"(http://127.0.0.1:(\d+))/", server.stderr.readline()
+            ).groups()
+            assert "168 URLs" in text_of(get(origin, "/").body)
+            assert "--port 0" in cli("serve", "--port", port, status=1).stderr
+        finally:
+            server.send_signal(signal.SIGINT)
+        assert server.stderr.read().strip() == "Interrupted."
+    assert server.returncode == 130
+
+
+def test_serve_refuses_what_is_unsafe_or_wrong(cli, tmp_path, monkeypatch):
+    monkeypatch.delenv("URLYARD_TOKEN", raising=False)
+    serve = ("serve", "--port", "0")
+    assert "URLYARD_TOKEN" in cli(*serve, "--bind", "0.0.0.0", status=2).stderr
+    assert "too easy to guess" in cli(*serve, "--token", "abc", status=2).stderr
+    (tmp_path / "list.txt").write_text("https://example.com/\n")
+    assert "not a urlyard store" in cli(*serve, "--db", "list.txt", status=1).stderr
+
+
+def test_report_is_filtered_and_spares_the_store(example_db, cli, tmp_path):
+    report = ("report", "--db", example_db)
+    cli(*report, "-o", "out.html", "--domain", "example.org", "--ext", "pdf", "--title", "Manuals")
+    page = (tmp_path / "out.html").read_text()
+    assert "Manuals Domain example.org Extension pdf 2 URLs" in text_of(page)
+    assert str(example_db.parent) not in page
+    assert "No URLs match" in cli(*report, "--contains", "nowhere").stdout
+    assert "the store itself" in cli(*report, "-o", example_db, status=2).stderr

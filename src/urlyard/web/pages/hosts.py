@@ -1,5 +1,6 @@
 """Hosts and their addresses."""
 
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -36,7 +37,8 @@ def host(yard: Yard, view: View) -> dict[str, Any]:
         questions["neighbours"] = yard.hosts(ip=addresses, limit=_ROWS + 2)
     # Side by side: one host's URLs are too few for any one question to use every core.
     with ThreadPoolExecutor(max_workers=3) as pool:
-        answers = dict(zip(questions, pool.map(list, questions.values()), strict=True))
+        fetched: Iterable[list[Any]] = pool.map(list, questions.values())
+        answers = dict(zip(questions, fetched, strict=True))
     answers["tree"] = _fullest_first(answers["tree"])
     answers["neighbours"] = [row for row in answers.get("neighbours", []) if row.name != name]
     return {"found": found, "most": _ROWS, "mixed": [], "addresses": [], **answers}

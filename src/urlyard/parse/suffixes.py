@@ -44,8 +44,8 @@ class SuffixRules:
                         "Give a copy of public_suffix_list.dat."
                     )
                 rules.append(rule)
-        if not any(rule != _PRIVATE_MARK for rule in rules):
-            raise InputError(f"{name} holds no rules. Give a copy of public_suffix_list.dat.")
+        if not rules or rules[0] == _PRIVATE_MARK:
+            raise InputError(f"{name} has no ICANN rules. Give a copy of public_suffix_list.dat.")
         date = re.search(r"// VERSION: (\d{4}-\d\d-\d\d)", listing)
         return cls("\n".join(rules), date[1] if date else "undated")
 

@@ -45,31 +45,31 @@ class Diff(Result[Any]):
             value, join = (
                 ("u.url", "JOIN urls u ON u.id = c.item") if self._by == "url" else ("c.item", "")
             )
+            sides = ", ".join(str(SIDES.index(side) + 1) for side in self._sides)
             yield scope.stream(
                 f"""
-                SELECT c.side, {value} FROM compared c {join}
-                WHERE list_contains($sides, c.side) ORDER BY c.side, c.item {scope.limit()}
+                SELECT {list(SIDES)}[c.side], {value} FROM compared c {join}
+                WHERE c.side IN ({sides}) ORDER BY c.side, c.item {scope.limit()}
                 """,
                 {"side": str, self._by: str},
-                sides=self._sides,
             )
 
     def _compare(self, scope: Scope) -> dict[str, int]:
+        members = f"JOIN {scope.members} u ON u.id = s.url_id"
         if self._by == "url":
-            item, urls, link = "u.id", scope.urls, "s.id"
+            item, members = "s.id", members if scope.is_filtered else ""
         else:
             item = scope.sameness.host if self._by == "host" else "coalesce(u.domain, u.host)"
-            urls, link = scope.members, "s.url_id"
         marked = " UNION ALL ".join(
             f"SELECT s.id, s.url_id, {bit} AS bit FROM {scope.sightings_in([source])} s"
             for bit, source in enumerate(scope.among_ids, start=1)
         )
         scope.execute(f"""
             CREATE TEMP TABLE compared AS
-            SELECT {item} AS item, ['left', 'right', 'both'][bit_or(s.bit)] AS side
-            FROM ({marked}) s JOIN {urls} u ON u.id = {link} GROUP BY 1
+            SELECT {item} AS item, bit_or(s.bit) AS side
+            FROM ({marked}) s {members} GROUP BY 1
         """)
         counted = scope.rows(
-            "SELECT side, count(*) FROM compared GROUP BY side", {"side": str, "n": int}
+            "SELECT side, count(*) FROM compared GROUP BY side", {"side": int, "n": int}
         )
-        return dict.fromkeys(SIDES, 0) | dict(counted)
+        return dict.fromkeys(SIDES, 0) | {SIDES[side - 1]: count for side, count in counted}

@@ -16,15 +16,17 @@ _DATE_IN_FOLDERS = f"/{_YEAR}/{_MONTH}(?:/{_DAY})?(/|$)"
 _UUID = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 _SLUG = "[A-Za-z0-9%]+(?:[-_]+[A-Za-z0-9%]+){2,}"
 
-# The first test lets plain words, which are most segments, skip the others.
+# The plain tests come first, so that most segments meet at most one regular expression.
 _SEGMENT = f"""CASE
-    WHEN NOT regexp_matches(segment, '[-_0-9;]') THEN segment
-    WHEN regexp_full_match(segment, '{_DATE}') THEN '{{date}}'
-    WHEN regexp_full_match(segment, '[0-9]+') THEN '{{int}}'
-    WHEN strlen(segment) = 36 AND regexp_full_match(segment, '{_UUID}') THEN '{{uuid}}'
-    WHEN regexp_full_match(segment, '{_SLUG}') THEN '{{slug}}'
-    WHEN regexp_full_match(segment, '[0-9a-fA-F]{{8,}}') THEN '{{hex}}'
+    WHEN strlen(segment) BETWEEN 7 AND 10 AND segment < '3'
+        AND regexp_full_match(segment, '{_DATE}') THEN '{{date}}'
+    WHEN segment BETWEEN '0' AND ':' AND regexp_full_match(segment, '[0-9]+') THEN '{{int}}'
     WHEN contains(segment, ';') THEN regexp_replace(segment, '(;[^=;]+=)[^;]*', '\\1{{value}}', 'g')
+    WHEN contains(segment, '-') OR contains(segment, '_') THEN CASE
+        WHEN strlen(segment) = 36 AND regexp_full_match(segment, '{_UUID}') THEN '{{uuid}}'
+        WHEN regexp_full_match(segment, '{_SLUG}') THEN '{{slug}}' ELSE segment END
+    WHEN strlen(segment) >= 8 AND segment < 'g'
+        AND regexp_full_match(segment, '[a-fA-F]*[0-9][0-9a-fA-F]*') THEN '{{hex}}'
     ELSE segment END"""
 
 _SESSION = re.compile(
@@ -43,7 +45,7 @@ def patterns(store: Store, selection: Selection, n: int) -> Result[Any]:
         found = scope.stream(
             f"""
             WITH dated AS (
-                SELECT u.id, u.query, strlen({expressions.EXTENSION}) AS ext,
+                SELECT u.id, u.query, {expressions.DOTTED_EXTENSION} AS ext,
                        CASE WHEN contains(u.path, '/20') OR contains(u.path, '/19')
                        THEN regexp_replace(u.path, '{_DATE_IN_FOLDERS}', '/{{date}}\\1')
                        ELSE u.path END AS path
@@ -51,9 +53,9 @@ def patterns(store: Store, selection: Selection, n: int) -> Result[Any]:
             shaped AS (
                 SELECT id,
                        concat(list_aggregate(list_transform(
-                           string_split(CASE WHEN ext > 0 THEN path[:-ext - 2] ELSE path END, '/'),
-                           lambda segment: {_SEGMENT}), 'string_agg', '/'),
-                           CASE WHEN ext > 0 THEN path[-ext - 1:] END) AS pattern,
+                           string_split(CASE WHEN ext = '' THEN path
+                                        ELSE path[:-strlen(ext) - 1] END, '/'),
+                           lambda segment: {_SEGMENT}), 'string_agg', '/'), ext) AS pattern,
                        CASE WHEN query <> '' THEN list_aggregate(list_sort(list_distinct(
                            list_transform(string_split(query, '&'),
                                           lambda pair: split_part(pair, '=', 1)))),

@@ -81,12 +81,19 @@ class Sameness:
         query = self._folded("u.query")
         if not self.parameters and "param-order" not in self.ignored:
             return query
-        pairs = f"string_split({query}, '&')"
+        pairs, may_change = f"string_split({query}, '&')", []
+        if "param-order" in self.ignored:
+            may_change.append("contains(u.query, '&')")
         if self.parameters:
-            names = "|".join(re.escape(name).replace(r"\*", "[^=]*") for name in self.parameters)
-            pattern = quote(f"{'(?i)' if 'case' in self.ignored else ''}^(?:{names})(?:=|$)")
+            names = "|".join(re.escape(name).replace(r"\*", "[^=&]*") for name in self.parameters)
+            pattern = quote(
+                f"{'(?i)' if 'case' in self.ignored else ''}(?:^|&)(?:{names})(?:[=&]|$)"
+            )
+            may_change.append(f"regexp_matches({query}, {pattern})")
             pairs = f"list_filter({pairs}, lambda pair: NOT regexp_matches(pair, {pattern}))"
         if "param-order" in self.ignored:
             pairs = f"list_sort({pairs})"
+        # Lists are slow, so only the queries that may change are split.
         # string_agg of an empty list is NULL, so the `?` goes with the last parameter.
-        return f"CASE WHEN u.query IS NOT NULL THEN list_aggregate({pairs}, 'string_agg', '&') END"
+        return f"""CASE WHEN {" OR ".join(may_change)}
+            THEN list_aggregate({pairs}, 'string_agg', '&') ELSE {query} END"""

@@ -16,7 +16,7 @@ from urlyard.result import Columns, Result, Row, Stream
 from urlyard.store.backend import Session
 from urlyard.store.backends.duckdb_session import DuckDBSession
 from urlyard.store.schema import Column, Kind, Table
-from urlyard.store.sources import find_sources, inputs_of
+from urlyard.store.sources import find_sources, inputs_of, source_ids
 from urlyard.store.store import Store
 
 EXACT = Sameness()
@@ -42,7 +42,8 @@ class Scope:
         self.among_ids = find_sources(session, among)
         self._conditions = list(selection.conditions)
         for ids in (self.source_ids, self.among_ids or None):
-            if ids is not None:
+            # Every URL is in some source, so naming them all rules nothing out.
+            if ids is not None and {*source_ids(session).values()} - {*ids}:
                 self._conditions.append(Condition(f"u.id IN ({_urls_in(ids)})"))
         self._subtracted = f"u.id IN ({_urls_in(self.not_source_ids)})"
         if self.not_source_ids and not sameness:
@@ -70,9 +71,13 @@ class Scope:
         return f"(SELECT u.* FROM urls u WHERE {where})"
 
     @property
+    def is_filtered(self) -> bool:
+        return bool(self._conditions or self.not_source_ids)
+
+    @property
     def url_rows(self) -> str:
         """As `urls`, for a question that needs only the url table's columns."""
-        return self.urls if self._conditions or self.sameness else "url"
+        return self.urls if self.is_filtered or self.sameness else "url"
 
     @property
     def sightings(self) -> str:

@@ -95,11 +95,13 @@ def _shapes(scope: Scope) -> dict[str, Counter[Any]]:
     }
     combinations = scope.stream(
         f"""
-        SELECT scheme, ext, least(depth, {_DEEPEST}),
-               CASE {band} ELSE {len(_LENGTH_STARTS) - 1} END, count(*)
-        FROM (SELECT u.scheme, {expressions.EXTENSION} AS ext, {expressions.DEPTH} AS depth,
-                     strlen(u.url) AS length FROM {scope.urls} u)
-        GROUP BY ALL
+        SELECT scheme, lower(ext[2:]), depth, band, count FROM (
+        SELECT scheme, ext, least(depth, {_DEEPEST}) AS depth,
+               CASE {band} ELSE {len(_LENGTH_STARTS) - 1} END AS band, count(*) AS count
+        FROM (SELECT u.scheme, {expressions.DOTTED_EXTENSION} AS ext,
+                     {expressions.DEPTH} AS depth, {expressions.LENGTH} AS length
+              FROM {scope.urls} u)
+        GROUP BY ALL)
         """,
         {"scheme": str, "ext": str, "depth": int, "length": int, "count": int},
     )

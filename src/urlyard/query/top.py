@@ -66,14 +66,7 @@ def top_in(scope: Scope, ranking: Ranking) -> Stream:
         "value": int if ranking.dimension in ("port", "depth") else str,
         **dict.fromkeys(MEASURES, int),
     }
-    ranked = scope.stream(
-        f"""
-        SELECT t.value, t.urls, t.hits, t.hosts FROM ({_counts(scope, ranking.dimension)}) t
-        ORDER BY t.{ranking.by} {"ASC" if ranking.rarest else "DESC"}, t.value
-        {scope.limit(ranking.n)}
-        """,
-        columns,
-    )
+    ranked = scope.stream(_ranked(scope, ranking), columns)
     measure = 1 + MEASURES.index(ranking.by)
     batches = ([(*row, round(row[measure] / total, 6)) for row in rows] for rows in ranked.batches)
     return Stream(columns | {"share": float}, batches)
@@ -86,31 +79,51 @@ def _total(scope: Scope, measure: str) -> str:
     return f"SELECT count({counted}) FROM {scope.url_rows} u"
 
 
-def _counts(scope: Scope, dimension: str) -> str:
-    seen = f"{scope.url_rows} u JOIN {scope.sightings} s ON s.id = u.id"
+def _ranked(scope: Scope, ranking: Ranking) -> str:
+    """URLs and hits are counted apart, which spares adding up each URL's sightings."""
+    counted, seen = _counts(scope, ranking.dimension)
+    order = f"{ranking.by} {'ASC' if ranking.rarest else 'DESC'}"
+    limit, shortlisted = scope.limit(ranking.n), ""
+    if limit and ranking.by != "hits":
+        # Hits cost the most, so they are counted only for the values that will be shown.
+        counted = f"SELECT * FROM ({counted}) c ORDER BY {order}, value {limit}"
+        shortlisted = "WHERE value IN (SELECT value FROM counted)"
+    return f"""
+        WITH counted AS ({counted})
+        SELECT c.value, c.urls, w.hits, c.hosts
+        FROM counted c
+        JOIN (SELECT value, sum(hits) AS hits FROM ({seen}) s {shortlisted} GROUP BY value) w
+          ON w.value = c.value
+        ORDER BY {order}, c.value {limit}
+    """
+
+
+def _counts(scope: Scope, dimension: str) -> tuple[str, str]:
+    """One query for each `value` with its `urls` and `hosts`, and one for each sighting's."""
+    urls, sightings = f"{scope.url_rows} u", f"JOIN {scope.sightings} s ON s.id = u.id"
     if dimension == "source":
-        return f"""
-            SELECT o.name AS value, c.urls, c.hits, c.hosts
-            FROM (SELECT i.source_id, count(DISTINCT u.id) AS urls, sum(s.hits) AS hits,
+        seen = f"{urls} {sightings} JOIN input i ON i.id = s.input_id"
+        return (
+            f"""SELECT o.name AS value, c.urls, c.hosts
+            FROM (SELECT i.source_id, count(DISTINCT u.id) AS urls,
                          count(DISTINCT u.host_id) AS hosts
-                  FROM {seen} JOIN input i ON i.id = s.input_id GROUP BY i.source_id) c
-            JOIN source o ON o.id = c.source_id
-        """
-    # URLs and hits are counted apart, which spares adding up each URL's sightings.
+                  FROM {seen} GROUP BY i.source_id) c
+            JOIN source o ON o.id = c.source_id""",
+            f"""SELECT o.name AS value, c.hits
+            FROM (SELECT i.source_id, sum(s.hits) AS hits FROM {seen} GROUP BY i.source_id) c
+            JOIN source o ON o.id = c.source_id""",
+        )
     if dimension in _OF_URLS:
         value = _OF_URLS[dimension]
-        return f"""
-            SELECT c.value, c.urls, w.hits, c.hosts
-            FROM (SELECT {value} AS value, count(*) AS urls, count(DISTINCT u.host_id) AS hosts
-                  FROM {scope.url_rows} u GROUP BY 1) c
-            JOIN (SELECT {value} AS value, sum(s.hits) AS hits FROM {seen} GROUP BY 1) w
-              ON w.value = c.value
-        """
-    return f"""
-        SELECT v.value, sum(c.urls) AS urls, sum(w.hits) AS hits, count(*) AS hosts
-        FROM (SELECT u.host_id, count(*) AS urls FROM {scope.url_rows} u GROUP BY u.host_id) c
-        JOIN (SELECT u.host_id, sum(s.hits) AS hits FROM {seen} GROUP BY u.host_id) w
-          ON w.host_id = c.host_id
-        JOIN ({_OF_HOSTS[dimension]}) v ON v.host_id = c.host_id
-        GROUP BY v.value
-    """
+        return (
+            f"""SELECT {value} AS value, count(*) AS urls, count(DISTINCT u.host_id) AS hosts
+            FROM {urls} GROUP BY 1""",
+            f"SELECT {value} AS value, s.hits FROM {urls} {sightings}",
+        )
+    values = f"JOIN ({_OF_HOSTS[dimension]}) v ON v.host_id = u.host_id"
+    return (
+        f"""SELECT v.value, sum(u.urls) AS urls, count(*) AS hosts
+        FROM (SELECT u.host_id, count(*) AS urls FROM {urls} GROUP BY u.host_id) u {values}
+        GROUP BY v.value""",
+        f"SELECT v.value, s.hits FROM {urls} {values} {sightings}",
+    )

@@ -10,6 +10,7 @@ import polars as pl
 import pytest
 
 import urlyard
+from urlyard.drafts import draft_path
 from urlyard.store import migrations
 
 URLYARD = f"'{sys.executable}' -m urlyard"
@@ -147,3 +148,15 @@ def test_a_question_stops_at_its_time_limit(embedded):
     endless = "SELECT count(*) FROM range(1_000_000_000_000) t(n) WHERE hash(n) = 1"
     with pytest.raises(urlyard.TimeLimitError):
         list(urlyard.open(embedded.name, timeout=0.1).sql(endless))
+
+
+def test_what_a_dead_process_left_is_swept(tmp_path):
+    script = (
+        "import sys, pathlib, urlyard.drafts as d; d.draft_path(pathlib.Path(sys.argv[1])).mkdir()"
+    )
+    ours = draft_path(tmp_path)
+    ours.touch()
+    subprocess.run([sys.executable, "-c", script, tmp_path], check=True)
+    assert len(list(tmp_path.iterdir())) == 2
+    draft_path(tmp_path)
+    assert list(tmp_path.iterdir()) == [ours]

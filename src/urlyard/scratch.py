@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import os
-import shutil
 import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import duckdb
+
+from urlyard.drafts import draft_path
 
 if TYPE_CHECKING:
     import polars as pl
@@ -17,7 +17,6 @@ OFFLINE: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
 }
-_SPILL_PREFIX = "urlyard-spill-"
 
 
 def scratch_database(memory: int) -> duckdb.DuckDBPyConnection:
@@ -28,10 +27,8 @@ def scratch_database(memory: int) -> duckdb.DuckDBPyConnection:
 
 def set_limits(connection: duckdb.DuckDBPyConnection, memory: int) -> None:
     """Cap a new database's memory, and give it a spill folder that nobody else uses."""
-    parent = Path(tempfile.gettempdir())
-    _sweep(parent)
     # DuckDB makes the folder when it first spills, and removes it on closing.
-    folder = parent / f"{_SPILL_PREFIX}{os.getpid()}-{os.urandom(6).hex()}"
+    folder = draft_path(Path(tempfile.gettempdir()))
     connection.execute(
         f"SET memory_limit = '{memory}B'; SET temp_directory = {quote(str(folder))};"
         "SET enable_progress_bar = false"
@@ -51,16 +48,3 @@ class ArrowStream:
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return self._frame.__arrow_c_stream__()
-
-
-def _sweep(parent: Path) -> None:
-    """Remove the spill folders of processes that were killed."""
-    if os.name != "posix":
-        return
-    for folder in parent.glob(f"{_SPILL_PREFIX}*"):
-        try:
-            os.kill(int(folder.name.split("-")[2]), 0)
-        except ProcessLookupError:
-            shutil.rmtree(folder, ignore_errors=True)
-        except (OSError, ValueError, OverflowError):
-            continue

@@ -1,7 +1,6 @@
 """Results saved to files, which appear whole or not at all."""
 
 import gzip
-import os
 import pickle
 import tempfile
 import zlib
@@ -12,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
+from urlyard.drafts import draft_path
 from urlyard.errors import UrlyardError, UsageError
 from urlyard.outputs.write import LINES, write
 from urlyard.result import Result, Row, Stream, open_stream
@@ -94,7 +94,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 yield device
             return
         target = path.resolve()
-        draft = target.with_name(f".{target.name}.{os.getpid()}")
+        draft = draft_path(target.parent)
         try:
             with draft.open("wb") as out:
                 yield out

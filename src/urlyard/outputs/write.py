@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
+from urlyard.drafts import draft_path
 from urlyard.errors import UsageError
 from urlyard.outputs import FORMATS, text
 from urlyard.result import Stream
@@ -48,12 +49,13 @@ def _write_parquet(stream: Stream, out: BinaryIO) -> None:
     rows = spill_stream(
         Stream(stream.columns, ([row[:width] for row in b] for b in stream.batches))
     )
-    with tempfile.TemporaryDirectory(prefix="urlyard-") as folder:
-        draft = Path(folder) / "result.parquet"
-        try:
-            rows.write_parquet(str(draft), compression="zstd")
-        except duckdb.IOException as error:
-            raise OSError(0, str(error)) from error
+    draft = draft_path(Path(tempfile.gettempdir()))
+    try:
+        rows.write_parquet(str(draft), compression="zstd")
         with draft.open("rb") as written:
             shutil.copyfileobj(written, out)
+    except duckdb.IOException as error:
+        raise OSError(0, str(error)) from error
+    finally:
+        draft.unlink(missing_ok=True)
     out.flush()

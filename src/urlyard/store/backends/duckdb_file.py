@@ -11,6 +11,7 @@ from pathlib import Path
 
 import duckdb
 
+from urlyard.drafts import draft_path
 from urlyard.errors import BusyError, NoStoreError, StoreError
 from urlyard.scratch import OFFLINE, set_limits
 from urlyard.settings import Settings
@@ -152,7 +153,7 @@ class DuckDBFile(Backend):
             raise StoreError(
                 f"The folder for {self.label} does not exist. Create it, or check --db."
             )
-        draft = self.path.with_name(f".{self.path.name}.{os.getpid()}")
+        draft = draft_path(self.path.parent)
         try:
             duckdb.connect(draft, config=dict(_CONFIG)).close()
             try:

@@ -4,6 +4,7 @@ import random
 from bisect import bisect_left
 from collections import Counter
 
+import pycares
 import pytest
 from support.nameservers import DROP, ScriptedServer
 
@@ -79,7 +80,8 @@ def test_the_server_sees_no_more_than_the_rate(fault):
     with ScriptedServer(zone(count), fault) as server:
         look_up(zone(count), server.address, rate=100, timeout=3)
     times = [query.time for query in server.queries]
-    assert len(times) == 180
+    # On a busy machine a first attempt may time out and be sent again.
+    assert 180 <= len(times) < 270
     busiest_second = max(bisect_left(times, time + 1) - n for n, time in enumerate(times))
     # The slack is for a server that is late to read its socket.
     assert busiest_second <= 125
@@ -138,3 +140,20 @@ def test_retries_ride_out_dropped_packets():
         answers = look_up(zone(200), server.address, timeout=0.3, retries=6)
     assert statuses(answers) == {"ok": 200}
     assert len(server.queries) > 420
+
+
+@pytest.mark.parametrize("code", [14, 15, 26], ids=["no file", "no memory", "no server"])
+def test_a_query_that_cannot_be_sent_is_not_the_servers_failure(monkeypatch, code):
+    def cannot_send(*_, **__):
+        raise pycares.AresError(code, pycares.errno.strerror(code))
+
+    monkeypatch.setattr(pycares.Channel, "query", cannot_send)
+    with ScriptedServer() as server, pytest.raises(UrlyardError, match="No answer came"):
+        look_up(zone(20), server.address)
+
+
+def test_a_low_rate_finishes_hosts_before_it_starts_the_rest():
+    with ScriptedServer(zone(40)) as server:
+        answers = look_up(zone(40), server.address, rate=50, timeout=0.3, retries=6)
+    assert statuses(answers) == {"ok": 40}
+    assert [query.type for query in server.queries].index("AAAA") < 40

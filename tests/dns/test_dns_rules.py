@@ -111,13 +111,16 @@ def test_a_configuration_file_is_read_as_the_system_reads_it(tmp_path):
     path.write_text("search corp.test\n")
     with pytest.raises(InputError, match="names no name server"):
         servers.find_servers([], str(path))
-    with pytest.raises(InputError, match="Cannot read"):
-        servers.find_servers([], str(tmp_path / "absent"))
+    for absent in (str(tmp_path / "absent"), "~no-such-user/resolv.conf"):
+        with pytest.raises(InputError, match="Cannot read"):
+            servers.find_servers([], absent)
 
 
 @pytest.mark.parametrize(
     ("options", "flag"),
     [
+        ({"resolv_conf": ""}, "--resolv-conf is empty"),
+        ({"asn_db": ""}, "--asn-db is empty"),
         ({"rate": -1}, "--rate"),
         ({"rate": float("nan")}, "--rate"),
         ({"concurrency": 0}, "--concurrency"),

@@ -76,3 +76,13 @@ def test_a_stopped_run_goes_on_from_there(embedded, tmp_path, stop, status):
     with ScriptedServer(records) as server:
         assert embedded.resolve(resolver=server.address, rate=0).statuses["ok"] == 1000
     assert set(server.asked("A")) == left
+
+
+def test_failed_reverse_look_ups_are_said_to_be_retried(cli, embedded):
+    embedded.add(["http://10.0.0.1/"], source="list")
+    with ScriptedServer(fault=lambda _: "REFUSED") as server:
+        assert cli("resolve", "--resolver", server.address).stderr.splitlines() == [
+            "1 host: 1 ok.",
+            "1 address, reverse names: 1 refused.",
+            "The next run retries 1 failed reverse look-up.",
+        ]

@@ -249,3 +249,17 @@ def test_a_timeout_that_cannot_be_kept_is_said(embedded, server, caplog):
     embedded.add(["http://a.test/"], source="list")
     assert embedded.resolve(resolver=server.address, timeout=10).statuses["ok"] == 1
     assert "5 s at most" in caplog.text
+
+
+def test_a_dot_or_comma_in_a_label_does_not_pass_for_a_separator(embedded, server):
+    embedded.add(["http://10.0.0.1/", "http://10.0.0.2/"], source="list")
+    server.records = {
+        "1.0.0.10.in-addr.arpa": [r"PTR x\.bank.test.", "PTR y,bank.test."],
+        "2.0.0.10.in-addr.arpa": [r"PTR z\\.bank.test."],
+    }
+    embedded.resolve(resolver=server.address)
+    assert [host.ptr for host in embedded.hosts()] == [
+        [r"x\046bank.test", r"y\044bank.test"],
+        [r"z\\.bank.test"],
+    ]
+    assert [host.name for host in embedded.hosts(ptr="bank.test")] == ["10.0.0.2"]

@@ -205,6 +205,8 @@ def test_a_wrong_asn_file_stops_the_run_before_it_starts(embedded, server, tmp_p
     }.items():
         with pytest.raises(InputError, match=message):
             embedded.resolve(resolver=server, asn_db=str(tmp_path / f"{name}.mmdb"))
+    with pytest.raises(InputError, match="Cannot read"):
+        embedded.resolve(resolver=server, asn_db="~no-such-user/as.mmdb")
     assert list(embedded.addresses()) == []
 
 

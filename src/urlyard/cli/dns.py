@@ -93,6 +93,8 @@ def _show_summary(summary: ResolveSummary, no_ptr: bool) -> None:
     if failed := [status for status in sorted(FAILURES) if summary.statuses[status]]:
         filters = " ".join(f"--dns {status}" for status in failed)
         say(f"The next run retries the failures. `urlyard hosts {filters}` lists them.")
+    if not no_ptr and (count := sum(summary.ptr_statuses[status] for status in FAILURES)):
+        say(f"The next run retries {plural(count, 'failed reverse look-up')}.")
 
 
 def _counts(statuses: Mapping[str, int]) -> str:

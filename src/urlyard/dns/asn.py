@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
-from pathlib import Path
+from os.path import expanduser
 
 import maxminddb
 
@@ -25,7 +25,8 @@ class AsnDatabase:
     def __init__(self, path: str) -> None:
         self._path = path
         with self._translated():
-            self._reader = maxminddb.open_database(Path(path).expanduser())
+            # Path.expanduser raises for an unknown user.
+            self._reader = maxminddb.open_database(expanduser(path))  # noqa: PTH111
             self._has_ipv6 = self._reader.metadata().ip_version == 6
             sample = islice(self._reader, _RECORDS_SAMPLED)
             has_numbers = any(_system(record)[0] is not None for _, record in sample)

@@ -6,6 +6,7 @@ its shortened time-out.
 """
 
 import asyncio
+import re
 from functools import partial
 
 import pycares
@@ -19,6 +20,10 @@ LONGEST_TIMEOUT = 5.0
 _FLAGS = pycares.ARES_FLAG_EDNS | pycares.ARES_FLAG_NOCHECKRESP
 _TICK = 0.05
 _NO_SOCKET = pycares.ARES_SOCKET_BAD
+_SEPARATOR = re.compile(r"\\.|[ ,]")
+_IN_DIGITS = {" ": r"\032", ",": r"\044", r"\.": r"\046"}
+_NO_SERVER = 26
+"""ARES_ENOSERVER, which pycares lacks. c-ares ignores a server whose interface is gone."""
 _TYPES = {
     "A": pycares.QUERY_TYPE_A,
     "AAAA": pycares.QUERY_TYPE_AAAA,
@@ -34,7 +39,11 @@ _STATUSES = {
     errno.ARES_EBADNAME: Status.INVALID,
     errno.ARES_ETIMEOUT: Status.TIMEOUT,
     errno.ARES_ECONNREFUSED: Status.TIMEOUT,
+    # Nothing was sent or awaited, so these must not pass for a sign of life.
     errno.ARES_ECANCELLED: Status.TIMEOUT,
+    errno.ARES_EFILE: Status.TIMEOUT,
+    errno.ARES_ENOMEM: Status.TIMEOUT,
+    _NO_SERVER: Status.TIMEOUT,
 }
 
 
@@ -152,5 +161,5 @@ def _read(result: pycares.DNSResult, wanted: int) -> Reply:
 
 
 def _plain(name: str) -> str:
-    """c-ares escapes odd bytes as a zone file does, all but the space."""
-    return name.lower().replace(" ", r"\032")
+    """c-ares escapes odd bytes as a zone file does. These too would read as separators."""
+    return _SEPARATOR.sub(lambda found: _IN_DIGITS.get(found[0], found[0]), name.lower())

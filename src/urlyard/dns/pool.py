@@ -30,7 +30,7 @@ class LookupPool:
     def __init__(self, lookup: Lookup, servers: Servers, limits: Limits) -> None:
         self.answered = 0
         self._lookup = lookup
-        self._concurrency = limits.concurrency
+        self._concurrency = limits.workers
         self._resolver = Resolver(servers, limits)
         self._held: deque[_Job] = deque()
         self._waiting: deque[_Job] = deque()

@@ -30,6 +30,13 @@ class Limits:
     timeout: float
     retries: int
 
+    @property
+    def workers(self) -> int:
+        """More than can keep up the rate would only queue, with every look-up half done."""
+        if not self.rate:
+            return self.concurrency
+        return math.ceil(min(self.concurrency, self.rate * self.timeout + 1))
+
     def slower(self) -> "Limits":
         return replace(self, rate=self.rate / 2, concurrency=math.ceil(self.concurrency / 2))
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from ipaddress import ip_address
+from os.path import expanduser
 from pathlib import Path
 
 from urlyard.errors import InputError, UsageError
@@ -79,8 +80,10 @@ def _named_server(text: str) -> str:
 
 
 def _read_configuration(path: Path) -> list[str]:
+    # Path.expanduser raises for an unknown user.
+    expanded = Path(expanduser(path))  # noqa: PTH111
     try:
-        return _NAMESERVER.findall(path.expanduser().read_text("ascii", "replace"))
+        return _NAMESERVER.findall(expanded.read_text("ascii", "replace"))
     except OSError as error:
         raise InputError(
             f"Cannot read {path}: {error.strerror}. Name a server with --resolver."

@@ -33,6 +33,10 @@ class ResolveRequest:
     progress: OnProgress | None = None
 
     def __post_init__(self) -> None:
+        # An unset shell variable must not send the names to the system's resolver.
+        for flag, path in (("--resolv-conf", self.resolv_conf), ("--asn-db", self.asn_db)):
+            if path == "":
+                raise UsageError(f"{flag} is empty. Give it a file's name, or leave it out.")
         if self.resolvers and self.resolv_conf:
             raise UsageError("--resolver and --resolv-conf both name the servers. Give only one.")
         if self.refresh and self.older_than is not None:

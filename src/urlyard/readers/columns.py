@@ -1,5 +1,6 @@
 """Which column or field holds the URLs."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +13,8 @@ from urlyard.readers.source import Source
 
 _LISTED = 12
 _HOST_NAMES = ("domain", "host", "hostname")
+_IP_ADDRESS = re.compile(r"[\d.:]+")
+_REQUEST = re.compile(r"(?:[A-Z]+ )?/\S")
 
 
 class NoUrlColumnError(InputError):
@@ -32,6 +35,13 @@ class Column:
     @property
     def urls(self) -> int:
         return self.looks[Look.URL] + self.looks[Look.HOST]
+
+    @property
+    def is_addresses(self) -> bool:
+        """Whether it holds bare IP addresses alone, as a log's column of clients does."""
+        return self.urls > 0 and all(
+            _IP_ADDRESS.fullmatch(trim(cell)) for cell in self.sample if look_of(cell)
+        )
 
     @property
     def label(self) -> str:
@@ -56,13 +66,19 @@ def choose_columns(columns: Sequence[Column], source: Source, noun: str = "colum
         )
     if len(left) > 1:
         raise several_columns(left, source, noun)
+    if left[0].is_addresses or re.search("referr?er", fold(left[0].name)):
+        # In a log, what was asked for is the path, not the client or the referrer.
+        paths = [each for each in columns if any(map(_REQUEST.match, each.sample[:20]))]
+        if others := [each for each in paths if each is not left[0]]:
+            raise several_columns(left + others, source, noun)
     return left
 
 
 def several_columns(columns: Sequence[Column], source: Source, noun: str) -> InputError:
+    wildcard = " or hold a *" * (noun == "field")
     return InputError(
         f"{source.name} has URLs in several {noun}s: {_listing(columns)}. "
-        "Choose with --column, which can be repeated."
+        f"Choose with --column, which can be repeated{wildcard}."
     )
 
 
@@ -100,8 +116,14 @@ def _narrow(columns: list[Column]) -> list[Column]:
             column
             for column in named
             if column in whole
-            or fold(column.name).removesuffix("s") not in (*_HOST_NAMES, *["site"] * len(whole))
+            or not (
+                column.is_addresses
+                or fold(column.name).removesuffix("s") in (*_HOST_NAMES, *["site"] * len(whole))
+            )
         ]
+    if all(len(column.sample) == 1 for column in named) and any(each.urls > 1 for each in columns):
+        # A document's own `url` says nothing against the list of URLs inside it.
+        return columns
     return named or columns
 
 

@@ -18,7 +18,9 @@ _CONTAINERS = {
     "parquet": re.compile(rb"PAR1[\x00-\x1f]"),
     "warc": re.compile(rb"WARC/\d\.\d+\r?\n"),
 }
-_OTHER_BINARY = re.compile(rb"%PDF-|\x89PNG|\xff\xd8\xff|GIF8[79]a|7z\xbc\xaf|Rar!\x1a|\x7fELF")
+_OTHER_BINARY = re.compile(
+    rb"%PDF-|\{\\rtf|\x89PNG|\xff\xd8\xff|GIF8[79]a|7z\xbc\xaf|Rar!\x1a|\x7fELF"
+)
 _NOT_CONTROL = bytes([*range(9, 14), 0x1B, *range(0x20, 0x100)])
 _URL_LINE = re.compile(rb"(?:(?:https?|ftp)://|[\w-]{1,63}\.\w)[!-~]+\r?\n")
 _STARTS_WITH_URL = re.compile(rb"\s*(?:https?|ftp)://\S*[\r\n]")
@@ -26,8 +28,8 @@ _STARTS_WITH_URL = re.compile(rb"\s*(?:https?|ftp)://\S*[\r\n]")
 _PROLOGUE = re.compile(rb"(?:\s+|<\?.*?>|<!--.*?-->)*+", re.DOTALL)
 _SITEMAP = re.compile(rb"<(?:!doctype\s+)?(?:\w+:)?(?:urlset|sitemapindex)[\s>/]", re.IGNORECASE)
 _HTML = re.compile(
-    rb"<(?:!doctype\s+(?:html|netscape)|html|head|body|meta|title|base|link|script|style|a|p|br|"
-    rb"h[1-6]|div|span|[uod]l|li|dt|table|nav|main|section|article|header)[\s>-]",
+    rb"<(?:!doctype\s+(?:html|netscape\S*)|html|head|body|meta|title|base|link|script|style|a|p|br|"
+    rb"h[1-6]|div|span|[uod]l|li|dt|table|nav|main|section|article|header)[\s>]",
     re.IGNORECASE,
 )
 _XML = re.compile(rb"\s*<(?:\?xml|!DOCTYPE|rss[\s>]|\w+\s+xmlns)")

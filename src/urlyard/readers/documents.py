@@ -8,12 +8,10 @@ import polars as pl
 from urlyard.errors import InputError, UsageError
 from urlyard.parse.batch import Style
 from urlyard.parse.typed import split_line
-from urlyard.readers import FORMATS, detect
+from urlyard.readers import FORMATS
 from urlyard.readers.base import Document, Entries, ReadOptions
-from urlyard.readers.delimited import read_delimited
 from urlyard.readers.lines import read_lines
-from urlyard.readers.looks import look_of
-from urlyard.readers.separator import find_separator
+from urlyard.readers.plain_list import is_plain_list, without_late_table
 from urlyard.readers.source import Source
 from urlyard.readers.unpack import Bytes, Digested, Readable, unpack
 
@@ -54,7 +52,14 @@ def _documents(stream: Readable, name: str, options: ReadOptions, depth: int) ->
     def document(kind: str, batches: Iterator[Entries]) -> Document:
         return Document(name, batches, digested.hexdigest, lambda: _read_as(kind, source))
 
-    container = detect.container_format(source)
+    if is_plain_list(source):
+        batches = without_late_table(read_lines(source.blocks()), source)
+        yield document("list", _without_guesses(batches, source))
+        return
+
+    from urlyard.readers.detect import container_format
+
+    container = container_format(source)
     if container not in ("zip", "tar", "xls") and options.format not in _WORKBOOKS:
         yield document(*_read(source, options.format or container))
         return
@@ -87,17 +92,34 @@ def _members(
 
 
 def _read(source: Source, kind: str | None) -> tuple[str, Iterator[Entries]]:
+    from urlyard.readers import detect
+
     if kind is None:
         detect.refuse_binary(source)
         kind = detect.text_format(source)
     if kind in _READERS:
         module, function = _READERS[kind]
         batches = getattr(import_module(f"urlyard.readers.{module}"), function)(source)
-    elif kind != "list" and (separator := find_separator(source)):
-        kind, batches = "tsv" if separator == "\t" else "csv", read_delimited(source, separator)
+    elif kind == "list":
+        batches = read_lines(source.blocks())
     else:
-        kind, batches = "list", read_lines(source.blocks())
+        kind, batches = _list_or_table(source)
     return kind, _without_guesses(batches, source)
+
+
+def _list_or_table(source: Source) -> tuple[str, Iterator[Entries]]:
+    from urlyard.readers.separator import ONE_COLUMN, find_separator
+
+    separator = find_separator(source)
+    if separator is None:
+        return "list", without_late_table(read_lines(source.blocks()), source)
+
+    from urlyard.readers.delimited import read_delimited
+
+    batches = read_delimited(source, separator)
+    if separator == ONE_COLUMN:
+        batches = without_late_table(batches, source)
+    return "tsv" if separator == "\t" else "csv", batches
 
 
 def _without_guesses(batches: Iterable[Entries], source: Source) -> Iterator[Entries]:
@@ -122,6 +144,8 @@ def _is_foreign(text: str) -> bool:
 
 
 def _may_be_url(text: str) -> bool:
+    from urlyard.readers.looks import look_of
+
     return bool(look_of(text)) or ("." in text and " " not in text)
 
 

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from urlyard.errors import InputError, UsageError
-from urlyard.readers.guess_encoding import guess_encoding
 
 _EVIDENCE_BYTES = 1024 * 1024
 _SAMPLE_WORDS = 2000
@@ -23,10 +22,12 @@ _MARKS = (
 # Files that go by these names nearly always hold the larger Windows set.
 _SUPERSETS = {"shift_jis": "cp932", "gb2312": "gb18030", "gbk": "gb18030", "utf-8-sig": "utf-8"}
 _LABELS = {"cp932": "Shift_JIS", "euc_jp": "EUC-JP", "gb18030": "GBK"}
-_DECLARED = re.compile(rb"""<(?:\?xml[^>]*encoding|meta[^>]*charset)\s*=\s*["']?([\w-]+)""", re.I)
+# Patterns are compiled on first use, which a UTF-8 file never comes to.
+_DECLARED = rb"""(?i)<(?:\?xml[^>]*encoding|meta[^>]*charset)\s*=\s*["']?([\w-]+)"""
 # No byte under 0x30 is part of a longer character in any candidate.
-_FOREIGN_WORD = re.compile(rb"[A-Za-z]{0,20}[\x80-\xff][\x30-\xff]{0,400}")
-_RAW_BYTES = re.compile(r"[\udc80-\udcff]+")
+_FOREIGN_WORD = rb"[A-Za-z]{0,20}[\x80-\xff][\x30-\xff]{0,400}"
+_RAW_BYTES = r"[\udc80-\udcff]+"
+_AUTHORITY = rb"//[^/\s]*"
 
 
 def codec_named(name: str) -> str:
@@ -70,6 +71,8 @@ class Decoder:
         codec = self._codec or "utf-8"
         if self._has_strays:
             return "UTF-8 with invalid bytes (see --encoding)"
+        if codec == "utf-8":
+            return "UTF-8"
         label = _LABELS.get(codec) or re.sub(r"^CP(?=125)", "Windows-", codec.upper())
         return re.sub(r"-([LB]E)$", r"\1", label) + " (a guess)" * self.is_doubtful
 
@@ -103,12 +106,14 @@ class Decoder:
             self._codec = None if block[:-3].isascii() else "utf-8"
 
     def _weigh(self, evidence: bytes) -> None:
-        words = [found[0] for found in islice(_FOREIGN_WORD.finditer(evidence), _SAMPLE_WORDS)]
+        from urlyard.readers.guess_encoding import guess_encoding
+
+        words = [found[0] for found in islice(re.finditer(_FOREIGN_WORD, evidence), _SAMPLE_WORDS)]
         sample = b" ".join(words)
         text = sample.decode("utf-8", "surrogateescape")
-        runs = [len(run) for run in _RAW_BYTES.findall(text)]
+        runs = [len(run) for run in re.findall(_RAW_BYTES, text)]
         valid = sum(not each.isascii() for each in text) - sum(runs)
-        whole = sum(not _RAW_BYTES.search(word) for word in text.split(" "))
+        whole = sum(not re.search(_RAW_BYTES, word) for word in text.split(" "))
         # In other encodings, a valid UTF-8 sequence is a rare accident.
         if valid >= sum(runs) or whole * 2 >= len(words):
             self._codec, self._has_strays = "utf-8", True
@@ -119,6 +124,10 @@ class Decoder:
             is_few = len(words) - whole <= _STRAY_WORDS
             is_rare = len(words) * 1000 <= evidence.count(b"\n")
             is_tiny = sum(runs) <= _STRAY_BYTES and max(runs) <= 2 and valid == whole
+            # Damage seldom makes two different words that both read well.
+            is_western = guess.codec == "cp1252" and guess.is_text and not valid and not is_rare
+            if is_tiny and is_western:
+                is_tiny = len(set(re.findall(_FOREIGN_WORD, re.sub(_AUTHORITY, b"", evidence)))) < 2
             if (is_few and is_tiny) or ((is_few or is_rare) and not guess.is_text):
                 self._has_strays = True
             else:
@@ -129,7 +138,7 @@ class Decoder:
                 self._has_strays = False
 
     def _declared(self) -> str | None:
-        found = self._head.lstrip().startswith(b"<") and _DECLARED.search(self._head, 0, 4096)
+        found = self._head.lstrip().startswith(b"<") and re.search(_DECLARED, self._head[:4096])
         try:
             codec = codec_named(found[1].decode()) if found else "utf-8"
         except UsageError:
@@ -157,7 +166,7 @@ class Decoder:
 def valid_text(blocks: Iterable[bytes]) -> Iterator[str]:
     """For parsers that refuse invalid bytes: each becomes the `%XX` that a URL would keep."""
     for text in codecs.iterdecode(blocks, "utf-8", "surrogateescape"):
-        yield text if text.isascii() else _RAW_BYTES.sub(_percent_encode, text)
+        yield text if text.isascii() else re.sub(_RAW_BYTES, _percent_encode, text)
 
 
 def _percent_encode(run: re.Match[str]) -> str:

@@ -1,6 +1,6 @@
 """JSON and HAR, streamed. Entries are numbered by their place in the outermost array."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import ijson
@@ -8,10 +8,12 @@ import ijson
 from urlyard.readers.base import Entries
 from urlyard.readers.encoding import valid_text
 from urlyard.readers.json_fields import END, Value, key_path, pick, step
+from urlyard.readers.json_rows import MAX_CELLS, Rows
 from urlyard.readers.records import batched
 from urlyard.readers.source import MAX_DEPTH, MAX_VALUE_BYTES, Source
 
 _BLOCK_BYTES = 1024 * 1024
+_DEPTH_CHANGE = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 _HAR_URL = "log.entries.request.url"
 
 
@@ -39,8 +41,9 @@ def _values(source: Source) -> Iterator[Value]:
     path, number = "", 1
     outer: list[str] = []
     record_depth: int | None = None
+    rows = Rows()
     try:
-        for event, value in _events(source):
+        for event, value in _with_rows(_events(source)):
             if event == "map_key":
                 path, is_url = step(outer[-1], value)
                 if is_url:
@@ -59,6 +62,8 @@ def _values(source: Source) -> Iterator[Value]:
                 if event == "start_array" and record_depth is None:
                     record_depth = len(outer)
                 continue
+            elif event == "row":
+                yield from rows.values(number, path, value)
             else:
                 yield number, path, "" if value is None else str(value)
             number += len(outer) == (record_depth or 0)
@@ -72,6 +77,29 @@ def _values(source: Source) -> Iterator[Value]:
             f"the JSON is {what} at record {number}",
             "Mend it, or give --format jsonl if it has one record a line.",
         ) from error
+
+
+def _with_rows(events: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
+    """Makes one `row` event of each short array of scalars that lies directly in an array."""
+    held: list[tuple[str, Any]] = []
+    previous, depth = "map_key", 0
+    for pair in events:
+        event = pair[0]
+        if held and event == "end_array":
+            yield "row", ["" if cell is None else str(cell) for _, cell in held[1:]]
+            held = []
+        elif held and event not in ("start_map", "start_array") and len(held) <= MAX_CELLS:
+            held.append(pair)
+        else:
+            if held:
+                yield from held
+                held, depth = [], depth + 1
+            if event == "start_array" and previous != "map_key" and depth:
+                held = [pair]
+            else:
+                depth += _DEPTH_CHANGE.get(event, 0)
+                yield pair
+        previous = event
 
 
 def _events(source: Source) -> Iterator[tuple[str, Any]]:

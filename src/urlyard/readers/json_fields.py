@@ -23,12 +23,14 @@ END = "\0end"
 """The text of the value that marks the end of an object."""
 
 _SAMPLE_VALUES = 50_000
-_MAX_PATHS = 10_000
+MAX_PATHS = 10_000
 
 
 def step(path: str, key: str) -> tuple[str, bool]:
     """The path of an object's member, and whether the key is itself a URL. Arrays add no step."""
     is_url = "://" in key and look_of(key) is Look.URL
+    if key == "children" == path.rpartition(".")[2]:  # A tree, such as a browser's bookmarks.
+        return path, False
     name = "*" if is_url else key
     return f"{path}.{name}" if path else name, is_url
 
@@ -105,7 +107,7 @@ class _Fields:
             wanted = self._chosen[0].name == path
         else:
             return False
-        if len(self._wanted) < _MAX_PATHS:
+        if len(self._wanted) < MAX_PATHS:
             self._wanted[path] = wanted
         return wanted
 
@@ -133,7 +135,7 @@ class _Fields:
             if fold(path) == pattern or fnmatchcase(fold(path), pattern)
         }
         self._unseen -= names
-        if names and len(self._chosen) < _MAX_PATHS:
+        if names and len(self._chosen) < MAX_PATHS:
             self._chosen.append(Column(0, path, ()))
             self.holders.add(path.rpartition(".")[0])
         return bool(names)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from urlyard.parse.typed import trim
 from urlyard.readers.base import Entries, Malformed
 from urlyard.readers.json_fields import END, Value, key_path, pick, step
+from urlyard.readers.json_rows import MAX_CELLS, Rows
 from urlyard.readers.records import batched, is_overlong, numbered_lines
 from urlyard.readers.source import MAX_DEPTH, Source
 
@@ -17,6 +18,7 @@ def read_json_lines(source: Source) -> Iterator[Entries]:
 
 
 def _values(source: Source) -> Iterator[Value | Malformed | None]:
+    rows = Rows()
     for number, line in numbered_lines(source):
         record = trim(line)
         values: list[Value | None] = []
@@ -26,7 +28,7 @@ def _values(source: Source) -> Iterator[Value | Malformed | None]:
             yield None
         else:
             try:
-                _flatten(_decode(record), number, "", 0, values)
+                _flatten(_decode(record), number, "", 0, values, rows)
             except ValueError:
                 yield Malformed(number, "not valid JSON", line)
             except RecursionError:
@@ -35,7 +37,15 @@ def _values(source: Source) -> Iterator[Value | Malformed | None]:
                 yield from values or [None]
 
 
-def _flatten(value: object, number: int, path: str, depth: int, values: list[Value | None]) -> None:
+def _flatten(
+    value: object,
+    number: int,
+    path: str,
+    depth: int,
+    values: list[Value | None],
+    rows: Rows,
+    may_be_row: bool = True,
+) -> None:
     if depth > MAX_DEPTH:
         raise RecursionError
     if isinstance(value, dict):
@@ -43,10 +53,16 @@ def _flatten(value: object, number: int, path: str, depth: int, values: list[Val
             inner, is_url = step(path, key)
             if is_url:
                 values.append((number, key_path(path), key))
-            _flatten(member, number, inner, depth + 1, values)
+            _flatten(member, number, inner, depth + 1, values, rows, may_be_row=False)
         values.append((number, path, END))
+    elif isinstance(value, list) and may_be_row and _is_row(value):
+        values += rows.values(number, path, ["" if cell is None else str(cell) for cell in value])
     elif isinstance(value, list):
         for item in value:
-            _flatten(item, number, path, depth + 1, values)
+            _flatten(item, number, path, depth + 1, values, rows)
     else:
         values.append((number, path, "" if value is None else str(value)))
+
+
+def _is_row(items: list[object]) -> bool:
+    return len(items) <= MAX_CELLS and not any(isinstance(item, dict | list) for item in items)

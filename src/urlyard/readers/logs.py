@@ -12,7 +12,9 @@ from urlyard.readers.source import Source
 SQUID_LINE = re.compile(r"\d{9,11}\.\d+\s+-?\d+\s+\S+\s+\w+/\d+\s+-?\d+\s+(\S+)\s+(\S+)\s")
 ACCESS_LINE = re.compile(
     # An optional virtual host, the client with any proxies, the identity, the user and the time.
-    r"(?:(?P<host>(?![\d.]+\s)[^\s,]+)\s+(?!-))?(?:\S+,\s)*+\S+\s+\S+\s+[^\s\[][^\[]*+"
+    # Only a client's address makes the word before it a host: syslog and Docker add prefixes too.
+    r"(?:(?P<host>(?![\d.]+\s)[^\s,]+)\s+(?=localhost\s|[\w-]*[.:]))?"
+    r"(?:\S+,\s)*+\S+\s+\S+\s+[^\s\[][^\[]*+"
     r"\[\d[^\]]{10,40}\]\s+"
     r'"(?P<request>(?:[^"\\]|\\.)*+)"\s+(?:\d{3}|-)(?:\s|$)'
 )

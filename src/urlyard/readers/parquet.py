@@ -18,7 +18,9 @@ def read_parquet(source: Source) -> Iterator[Entries]:
     with source.on_disk() as file:
         try:
             yield from _entries(pl.scan_parquet(file), source)
-        except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        except pl.exceptions.PanicException as error:
+            raise source.broken("it is not a whole Parquet file (its data is corrupt)") from error
+        except (pl.exceptions.PolarsError, OSError) as error:
             fault = str(error).partition("\n")[0][:200]
             raise source.broken(f"it is not a whole Parquet file ({fault})") from error
 

@@ -9,7 +9,7 @@ from urlyard.readers.source import Source
 
 _START = re.compile(r"(?<![A-Za-z0-9])(?:(?:https?|ftp|wss?)://|(?<![@./-])www\.(?=\w))", re.I)
 _BOUNDARY = re.compile(
-    r"""[\s<>"`“”«»、。，；！？「」『』（）【】()\[\]{}]|[,;|'](?=['|]?(?:https?|ftp)://)|$"""
+    r"""[\s<>"`“”«»—、。，；！？「」『』（）【】()\[\]{}]|[,;|'](?=['|]?(?:https?|ftp)://)|$"""
 )
 _OPENER = {")": "(", "]": "[", "}": "{", "）": "（"}
 _MAX_NESTING = 20
@@ -24,17 +24,19 @@ def read_prose(source: Source) -> Iterator[Entries]:
 def urls_in(line: str) -> Iterator[str]:
     position = 0
     while start := _START.search(line, position):
-        position = _end_of_url(line, start.end())
         # `_` and `~` may end a URL, so they go only where they close Markdown emphasis.
         before = line[max(0, start.start() - 1) : start.start()]
+        position = _end_of_url(line, start.end(), closer=before if before in ("|", "'") else "")
         url = line[start.start() : position].rstrip(_TRAILING + before * (before in "_~"))
         if len(url) > len(start[0]):
-            yield _MARKDOWN_ESCAPE.sub(r"\1", url)
+            yield _MARKDOWN_ESCAPE.sub(r"\1", url).replace("&amp;", "&")
 
 
-def _end_of_url(line: str, position: int) -> int:
+def _end_of_url(line: str, position: int, closer: str) -> int:
+    """`closer` is the quote or table bar that came just before the URL."""
     opened: list[re.Match[str]] = []
-    for mark in _BOUNDARY.finditer(line, position):
+    closed = line.find(closer, position) if closer else -1
+    for mark in _BOUNDARY.finditer(line, position, len(line) if closed < 0 else closed):
         if mark[0] in _OPENER.values() and len(opened) < _MAX_NESTING:
             opened.append(mark)
         elif opened and opened[-1][0] == _OPENER.get(mark[0]):

@@ -8,12 +8,13 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from enum import Enum, auto
-from itertools import islice
+from itertools import dropwhile, islice
 
 from urlyard.errors import InputError
 from urlyard.parse.typed import trim
 from urlyard.readers.csv_records import records_in
 from urlyard.readers.looks import Look, is_usual_name, look_of
+from urlyard.readers.plain_list import SEPARATORS, SNIFF_BYTES, SNIFF_ROWS
 from urlyard.readers.source import HEAD_BYTES, Source
 from urlyard.readers.table import Row, find_header
 
@@ -21,9 +22,6 @@ ONE_COLUMN = "\n"
 """A separator that no line holds."""
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*$', re.IGNORECASE)
 
-_SEPARATORS = "\t;,|"
-_SNIFF_BYTES = 64 * 1024
-_SNIFF_ROWS = 200
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _STATUS = re.compile(r"200|30[1278]|40[0134]|410|50[0234]")
 _NOTE = re.compile(r"\s#|\t")
@@ -31,6 +29,10 @@ _NO_PATH = re.compile(r"(?:\w+://)?[^/?#]*")
 _DATE = re.compile(r"\d{1,4}[/.-]\d{1,2}[/.-]\d{1,4}|(?:text|image|application)/[\w.+-]+")
 _REST_OF_URL = re.compile(r"[_%+]|[^\s,;]*(?:[/=&?#]|\.[A-Za-z]\w{1,4}$)")
 _NUMBERS_IN_URL = re.compile(r"[=@][-\d.]+$")
+_USER_INFO = re.compile(r"\w+://[^/?#\s]*@[\w.:-]+/")
+_BARE_URL = re.compile(r"[a-z]+://[^/\s,;|]+/[^\s\"]*")
+_LAST_VALUE = re.compile(r"(?:\?[^#]*=|#)([^=&#]*)$")
+_SHAPES = re.compile(r"([a-z][a-z_-]*)|([A-Z][a-z]+)|([A-Z]+)|(\d{4}-\d\d-\d\d)")
 _VALUE = re.compile(r"-?[\d.,:%]+|[^\W\d_a-z]\w*|true|false")
 
 
@@ -47,11 +49,11 @@ def find_separator(source: Source) -> str | None:
     options = source.options
     is_told = options.format in ("csv", "tsv") or bool(options.columns)
     is_named = is_told or source.ending in ("csv", "tsv")
-    head = source.head[:_SNIFF_BYTES]
-    present = [mark for mark in _SEPARATORS if mark.encode() in head]
+    head = source.head[:SNIFF_BYTES]
+    present = [mark for mark in SEPARATORS if mark.encode() in head]
     if not (present or is_named):
         return None
-    lines = source.head_lines(_SNIFF_BYTES)
+    lines = source.head_lines(SNIFF_BYTES)
     if lines and (declared := SEPARATOR_LINE.match(lines[0])):
         return declared[1]
     if options.format == "tsv":
@@ -69,6 +71,8 @@ def find_separator(source: Source) -> str | None:
             if not _is_headed_list(rows) or _is_unclear(rows, mark, is_named):
                 return mark
         elif _is_unclear(rows, mark, is_named) and not is_told:
+            if not is_named and _is_ragged_list(source.head_lines(), mark):
+                continue
             raise InputError(
                 f"Cannot tell whether each {mark!r} in {source.name} is part of a URL or starts "
                 "another column. Give --format list or --format csv."
@@ -76,16 +80,42 @@ def find_separator(source: Source) -> str | None:
     return ONE_COLUMN if is_told or (is_named and _is_one_column_table(lines)) else None
 
 
+def are_table_rows(lines: Sequence[str]) -> bool:
+    """Whether each line is a URL and more cells, beyond fair doubt."""
+
+    def is_row(row: Row, mark: str) -> bool:
+        if len(row) < 2 or not look_of(row[0]) or _sign(row, mark, False) is _Sign.LIST:
+            return False
+        if len(row) == 2 and row[1].startswith(" "):  # As in `/authors/Doe, Jane`.
+            return False
+        return bool(_STATUS.fullmatch(row[1])) or (" " not in row[0] and " " in "".join(row[1:]))
+
+    return any(
+        len(rows := _rows(lines, mark)) == len(lines)
+        and _evenness(rows) >= 0.8
+        and sum(is_row(row, mark) for row in rows) >= 0.8 * len(rows)
+        for mark in ",;|"
+    )
+
+
+def _is_ragged_list(lines: Sequence[str], mark: str) -> bool:
+    """Whether all lines are bare URLs, with marks too uneven in number for a table's rows."""
+    lines = [line for line in lines if line]
+    counts = Counter(line.count(mark) for line in lines)
+    is_ragged = counts[0] * 10 >= len(lines) or max(counts.values()) < 0.6 * len(lines)
+    return is_ragged and all(map(_BARE_URL.fullmatch, lines))
+
+
 def _is_plainly_a_list(lines: Sequence[str], marks: Sequence[str]) -> bool:
     """The cheap test that most lists pass: a URL first, and few lines with any separator."""
-    top = [line for line in lines[:_SNIFF_ROWS] if line]
+    top = [line for line in lines[:SNIFF_ROWS] if line]
     marked = max(sum(mark in line for line in top) for mark in marks)
     is_bare = bool(top) and not any(mark in top[0] for mark in marks)
     return is_bare and marked * 4 < len(top) and look_of(top[0]) is Look.URL
 
 
 def _rows(lines: Sequence[str], mark: str) -> list[Row]:
-    rows = (record.cells for record in islice(records_in(lines, mark), _SNIFF_ROWS))
+    rows = (record.cells for record in islice(records_in(lines, mark), SNIFF_ROWS))
     return [row for row in rows if row and any(map(trim, row)) and not _is_comment(row)]
 
 
@@ -109,11 +139,13 @@ def _score(rows: list[Row], mark: str, lines: Sequence[str], is_named: bool) -> 
         words = _WORD.findall(" ".join(names)) if fits and not is_prose else []
         if any(map(is_usual_name, [*names, *words])) and (fits or not is_prose):
             return 2 + fits, evenness
+        if is_named and not fits and all(name.isidentifier() for name in names):
+            return 1, evenness  # The rows may leave their last cells out.
     signs = Counter(_sign(row, mark, is_named) for row in body if any(map(look_of, row)))
     if not signs:
         return (1, evenness) if is_named and fits else (0, 0)
     # A cell that was quoted is no longer the start of its line.
-    quoted = sum(line.startswith('"') and f'"{mark}' in line for line in lines[:_SNIFF_ROWS])
+    quoted = sum(line.startswith('"') and f'"{mark}' in line for line in lines[:SNIFF_ROWS])
     for_table = signs[_Sign.TABLE] + quoted
     if fits:
         for_table += signs[_Sign.VALUE] + signs[_Sign.UNCLEAR]
@@ -125,14 +157,25 @@ def _score(rows: list[Row], mark: str, lines: Sequence[str], is_named: bool) -> 
 
 
 def _sign(row: Row, mark: str, is_named: bool) -> _Sign:
+    if mark == "\t" and not is_named:
+        row = list(dropwhile(lambda cell: not trim(cell), row))  # Indentation.
     first = trim(row[0])
     if len(row) == 1 or _NOTE.search(first):
+        return _Sign.LIST
+    if "@" not in first and _NO_PATH.fullmatch(first) and _USER_INFO.match(mark.join(row)):
         return _Sign.LIST
     if not look_of(first):
         return _Sign.TABLE
     if mark == "\t":
         return _Sign.TABLE if is_named else _Sign.LIST
     after = row[1]
+    value = _LAST_VALUE.search(first)
+    if value and not is_named and _BARE_URL.fullmatch(mark.join(row)):
+        # Parameters often hold several values, all of a kind.
+        if not value[1] or _are_alike([value[1], *row[1:]]):
+            return _Sign.LIST
+        if not after or _DATE.match(after) or look_of(after) is Look.URL:
+            return _Sign.UNCLEAR
     if look_of(after) is Look.URL:
         return _Sign.LIST if after[0].isspace() and not is_named else _Sign.TABLE
     if _NO_PATH.fullmatch(first) or not trim(after) or _DATE.match(after):
@@ -153,6 +196,11 @@ def _sign(row: Row, mark: str, is_named: bool) -> _Sign:
     if _REST_OF_URL.match(row[-1]) and not _DATE.match(row[-1]):
         return _Sign.UNCLEAR if is_named else _Sign.LIST
     return _Sign.VALUE if _VALUE.fullmatch(after) else _Sign.UNCLEAR
+
+
+def _are_alike(values: Sequence[str]) -> bool:
+    shapes = {found and found.lastindex for found in map(_SHAPES.fullmatch, values)}
+    return len(shapes) == 1 and None not in shapes
 
 
 def _evenness(rows: Sequence[Row]) -> float:

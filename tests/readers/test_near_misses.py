@@ -50,7 +50,7 @@ def test_a_wrapped_host_is_not_a_tag(read):
 @pytest.mark.parametrize("row", ["{},Page title,3", "{};404", '"{}","Page title"'])
 @pytest.mark.parametrize("before", [300, 30_000])
 def test_a_list_that_turns_into_a_table_stops(read, name, row, before):
-    content = text(numbered("{}", before) + numbered(row, 50))
+    content = text(numbered("{}", before) + numbered(row, 10 if before == 300 else 200))
     with pytest.raises(InputError, match=r"has columns by line .* --format list"):
         read(content, name)
     assert read(content, name, format="list").read_as == "list, UTF-8"
@@ -122,6 +122,18 @@ def test_a_log_prefix_is_not_a_virtual_host(read, prefix):
 def test_prose_leaves_its_own_marks_behind(read):
     got = read(f"|{A}|x| '{B}'s {C}—and <link>{A}?x=1&amp;y=2</link>", format="text")
     assert got.urls == [A, B, C, f"{A}?x=1&y=2"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f'<img src="x.png"><a href="{A}">x</a>\n<a href="{B}">y</a>',
+        f"# Links\n\n- [One]({A}), a page\n- [Two]({B})\n",
+    ],
+)
+def test_pasted_markup_needs_no_file_name(read, content):
+    got = read(content)
+    assert (got.urls, got.rejects) == ([A, B], [])
 
 
 def test_rich_text_is_refused(read):

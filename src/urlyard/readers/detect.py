@@ -32,6 +32,9 @@ _HTML = re.compile(
     rb"h[1-6]|div|span|[uod]l|li|dt|table|nav|main|section|article|header)[\s>]",
     re.IGNORECASE,
 )
+_ANY_TAG = re.compile(rb"<\w+[\s>]")
+_ANCHOR = re.compile(rb"<a\s[^<>]*href\s*=", re.IGNORECASE)
+_MARKDOWN_LINK = re.compile(r"(?:[-*+]\s+|\d+\.\s+)?\[[^\]]*\]\(https?://")
 _XML = re.compile(rb"\s*<(?:\?xml|!DOCTYPE|rss[\s>]|\w+\s+xmlns)")
 _JSON = re.compile(rb'\s*(?:\{\s*["}]|\[\s*(?:[{"\]]|\[\s*["\[{\d]|null|\d+\s*,))')
 _JSON_PREAMBLE = re.compile(rb"^(?:\s+|(?://|#|```)[^\n]*|/\*.*?\*/)*+", re.DOTALL)
@@ -72,6 +75,8 @@ def text_format(source: Source) -> str | None:
         return "html"
     if _XML.match(head):
         return "sitemap"
+    if _ANY_TAG.match(head, start) and _ANCHOR.search(head):
+        return "html"
     if _HAR.match(_after_preamble(head)):
         return "har"
     lines = [line for line in map(trim, source.head_lines(_SNIFF_BYTES)) if line[:1] not in "#"]
@@ -109,4 +114,5 @@ def _line_format(lines: list[str]) -> str | None:
         found = sum(bool(pattern.match(line)) for line in records)
         if found and found * 4 >= len(records):
             return name
-    return None
+    is_markdown = sum(bool(_MARKDOWN_LINK.match(line)) for line in lines) * 2 > len(lines)
+    return "text" if is_markdown else None

@@ -15,7 +15,7 @@ SNIFF_ROWS = 200
 _BARE_URL_LINE = re.compile(rb"(?:https?|ftp)://[^\x00-\x20;,|]+[\r\n]")
 _TABLE_ROWS = 10
 _SMALL_BATCH = 20_000
-_STRIDE = 4
+_STRIDE = 20
 _RUNS_A_BATCH = 50
 
 

@@ -67,6 +67,8 @@ def test_load_reports_on_stderr_and_prints_only_what_was_asked(cli):
         ("export --shards 2", 2, "-o DIR"),
         ("export -o urlyard.duckdb", 2, "the store itself"),
         ("export --domain @nope.txt", 1, "Cannot read nope.txt"),
+        ("export --shards 2 -o a.csv", 2, "Use --format"),
+        ("sql \udcff", 2, "not valid UTF-8"),
         ("exprot", 2, "No such command"),
     ],
 )

@@ -160,3 +160,9 @@ def test_what_a_dead_process_left_is_swept(tmp_path):
     assert len(list(tmp_path.iterdir())) == 2
     draft_path(tmp_path)
     assert list(tmp_path.iterdir()) == [ours]
+
+
+def test_a_store_can_share_a_file_that_duckdb_made(embedded):
+    run_sql(embedded.name, "CREATE TABLE notes AS SELECT 1 AS n")
+    embedded.add(["a.example"])
+    assert list(embedded.sql("SELECT n, url FROM notes, urls")) == [(1, "http://a.example/")]

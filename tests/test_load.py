@@ -99,6 +99,8 @@ def test_suffix_domain_and_site(yard, tmp_path):
     )
     assert [host.site for host in yard.hosts()] == ["github.io", "co.uk", "gov.uk", None]
     assert totals(yard.add(["wiki.corp-net", "example.com"])) == (2, 1, 0, 1, 0)
+    with pytest.raises(urlyard.InputError, match="no top-level domain"):
+        yard.update_suffixes(write(tmp_path / "domains.txt", "example.com"))
     with pytest.raises(urlyard.InputError, match="Line 1"):
         yard.update_suffixes(write(tmp_path / "page.html", "<html>"))
 
@@ -179,3 +181,12 @@ def test_batch_size_and_memory_never_change_a_result(yard, embedded, tmp_path, m
         urlyard.Yard.rejects,
     ):
         assert list(question(yard)) == list(question(embedded))
+
+
+def test_replace_leaves_a_source_whose_file_gave_no_url(embedded, tmp_path):
+    a, b = write(tmp_path / "a", "a.example"), write(tmp_path / "b", "b.example")
+    embedded.load(a, b)
+    summary = embedded.load(write(a, "c.example"), write(b, "junk"), replace=True)
+    assert summary.warnings == (f"{b} gave no URL, so it was left as it was.",)
+    assert [source[1:5] for source in embedded.sources()] == [(1, 1, 1, 0)] * 2
+    assert list(embedded.urls()) == ["http://b.example/", "http://c.example/"]

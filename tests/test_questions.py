@@ -1,8 +1,11 @@
 """Filters, sameness and each question, on every database."""
 
+from hashlib import md5
+
 import pytest
 
 import urlyard
+from urlyard.query.domain_list import read_domain_list
 
 OLD = [
     "https://example.com/",
@@ -52,6 +55,9 @@ def test_filters(filled):
         ({"contains": "' OR 1=1 --"}, []),
         ({"match": r"/\d+%|\.gz$"}, [4, 7]),
         ({"match": "日本+"}, [3]),
+        ({"match": r"\p{Han}"}, [3, 5]),
+        ({"not_domain": "com, example", "ext": "*.gz,pdf"}, [7]),
+        ({"idn": 0, "id": 1}, [1]),
         ({"idn": True}, [5, 6]),
         ({"mixed_script": True}, [6]),
         ({"ip_host": True}, [7]),
@@ -70,7 +76,9 @@ def test_filters(filled):
         ({"match": "("}, "not a regular expression"),
         ({"match": r"(a)\1"}, "RE2"),
         ({"host": "example.com:8080"}, "no port"),
-        ({"domain": "."}, "not a host name"),
+        ({"domain": "."}, "not a domain"),
+        ({"host": "*.example.com"}, "--domain"),
+        ({"path_prefix": "https://example.com/a"}, "--host"),
         ({"scheme": "gopher"}, "Choose from"),
         ({"ip": "10.0.0.0/99"}, "not an address"),
         ({"domian": "example.com"}, "Did you mean 'domain'"),
@@ -248,8 +256,6 @@ def test_tree_patterns_and_params(yard):
 
 
 def test_samples_are_repeatable(yard):
-    from hashlib import md5
-
     urls = [f"http://h{n % 3}.example/{n}" for n in range(60)]
     yard.add(urls)
     drawn = sorted(urls, key=lambda url: md5(f"7 {url}".encode()).digest()[::-1])
@@ -257,3 +263,36 @@ def test_samples_are_repeatable(yard):
     assert sorted(row.host for row in yard.sample(2, "host", per="host")) == sorted(
         ["h0.example", "h1.example", "h2.example"] * 2
     )
+
+
+def test_terms_match_however_a_server_escaped_them(embedded):
+    embedded.add(["a.com/%e6%97%a5?to=https%3a%2f%2fb.org%2f&ids%5B%5D=a%40b", "a.com/x?to"])
+    for filters in (
+        {"param": "to=https://b.org/"},
+        {"param": "ids[]=a@b"},
+        {"path_prefix": "/日"},
+        {"contains": "日"},
+    ):
+        assert [row.id for row in embedded.export("id", **filters)] == [1], filters
+
+
+def test_a_calendar_is_one_pattern_with_or_without_padding(embedded):
+    embedded.add(f"a.com/events/2024/{day}.html" for day in ("1", "01", "12/3", "12/31"))
+    assert [row[:4] for row in embedded.patterns()] == [("/events/{date}.html", "", 4, "calendar")]
+
+
+def test_domain_lists_as_people_keep_them(tmp_path):
+    lines = [
+        "rank,domain",
+        "1,A.com",
+        '"b.com",phishing',
+        "c.com dodgy uk shop",
+        "0.0.0.0 d.com e.com",
+        "*.f.com # g.com",
+        "https://例え.jp/x",
+        "ru",
+        "192.0.2.7;0.9",
+    ]
+    (tmp_path / "list").write_text("\r\n".join(lines), "utf-16")
+    names = "a.com b.com c.com d.com e.com f.com xn--r8jz45g.jp ru 192.0.2.7"
+    assert read_domain_list(str(tmp_path / "list")) == names.split()

@@ -32,6 +32,7 @@ def parse(text, **options):
         ("https://example.com/a\0b", "https://example.com/a%00b"),
         ("\u3000\xa0 https://example.com/ \xa0", "https://example.com/"),
         ('"https://example.com/a"', "https://example.com/a"),
+        ('  "https://example.com/a",', "https://example.com/a"),
         ("'https://example.com/it's'", "https://example.com/it's"),
         ("<https://example.com/a> # note", "https://example.com/a"),
         ("https://example.com/feed # see https://example.org/", "https://example.com/feed"),

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from urlyard.errors import UsageError
-from urlyard.query.filters import Filters, Texts, as_list, select, whole_number
+from urlyard.escape import require_unicode
+from urlyard.query.filters import Filters, Texts, as_list, select, split_commas, whole_number
 from urlyard.query.sameness import COMMON_VARIATIONS, Sameness
 from urlyard.result import Result
 from urlyard.settings import DEFAULT_MEMORY, DEFAULT_WAIT, Settings, parse_memory
@@ -42,6 +43,7 @@ def open(
     needed. `wait` is the seconds to wait for a busy store, and `timeout` limits each question.
     """
     named = os.fspath(db) if db is not None else os.environ.get("URLYARD_DB") or DEFAULT_DB
+    require_unicode(named, "The database's name")
     if spark is not None and not named.startswith("parquet:"):
         raise UsageError("Spark works on a Parquet store. Give --db parquet:DIR.")
     return Yard(Store(locate(named, Settings(parse_memory(memory), wait, timeout))), spark)
@@ -310,6 +312,7 @@ class Yard:
         """Run one read-only query, in the database's own dialect."""
         from urlyard.query.sql import sql
 
+        require_unicode(query, "The query")
         if self._spark is None:
             return sql(self._store, query)
         from urlyard.spark import questions
@@ -478,7 +481,7 @@ class Yard:
 
 
 def _fields(fields: Texts) -> tuple[str, ...]:
-    return tuple(name.strip() for text in as_list(fields or "url") for name in text.split(","))
+    return tuple(split_commas(fields or "url"))
 
 
 def _refuse_on_spark(options: dict[str, object]) -> None:

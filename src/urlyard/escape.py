@@ -6,6 +6,8 @@ becomes `\x5c`. All other text is unchanged.
 
 import re
 
+from urlyard.errors import UsageError
+
 _UNSTORABLE = re.compile(r"[\x00\udc80-\udcff]|\\(?=x(?:00|5c|[89a-f][0-9a-f]))")
 _OTHER_SURROGATE = re.compile(r"[\ud800-\udc7f\udd00-\udfff]")
 _ESCAPED = re.compile(r"\\x(00|5c|[89a-f][0-9a-f])")
@@ -24,3 +26,12 @@ def unescape(text: str) -> str:
 
 def _restore(found: re.Match[str]) -> str:
     return bytes.fromhex(found[1]).decode("ascii", "surrogateescape")
+
+
+def require_unicode(text: str, what: str) -> str:
+    """For arguments that are passed on as they are, and so cannot be escaped."""
+    try:
+        text.encode()
+    except UnicodeError:
+        raise UsageError(f"{what} is not valid UTF-8. Check the terminal's encoding.") from None
+    return text

@@ -5,6 +5,7 @@ from datetime import date, datetime
 import duckdb
 import polars as pl
 
+from urlyard.errors import UsageError
 from urlyard.result import Columns, Row, Stream
 from urlyard.scratch import ArrowStream, scratch_database
 
@@ -32,7 +33,12 @@ def to_frame(rows: list[Row], columns: Columns) -> pl.DataFrame:
     for (name, kind), values in zip(columns.items(), zip(*rows, strict=True), strict=True):
         if kind not in _TYPES:
             values = tuple(None if value is None else str(value) for value in values)
-        series.append(pl.Series(name, values, dtype=_TYPES.get(kind, pl.String())))
+        try:
+            series.append(pl.Series(name, values, dtype=_TYPES.get(kind, pl.String())))
+        except (TypeError, OverflowError, pl.exceptions.PolarsError) as error:
+            raise UsageError(
+                f"Column {name!r} has a value that does not fit its type. Cast it to text."
+            ) from error
     return pl.DataFrame(series)
 
 

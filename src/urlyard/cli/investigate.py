@@ -72,6 +72,8 @@ def top(yard: Yard, output: Output, filters: Any, **ranking: Any) -> None:
 def tree(yard: Yard, output: Output, filters: Any, root: str | None, depth: int, n: int) -> None:
     """Count URLs by directory, on one host or on each."""
     if root is not None:
+        if "://" in root and (path := root.partition("://")[2].partition("/")[2]):
+            filters.setdefault("path_prefix", [path])
         filters["host"] = [root, *filters.get("host", ())]
     output.show(yard.tree(depth=depth, n=n, **filters), drawings.directories)
 

@@ -82,6 +82,9 @@ def main() -> None:
     os.environ.setdefault("_RJEM_MALLOC_CONF", "narenas:1,dirty_decay_ms:3000")
     # Imports and row batches make many objects and no garbage cycles.
     gc.set_threshold(200_000)
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
     try:
         status = urlyard.main(prog_name="urlyard", standalone_mode=False)
         sys.stdout.flush()

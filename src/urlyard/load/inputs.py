@@ -16,16 +16,18 @@ from urlyard.store.sources import empty_sources, source_ids
 @dataclass(frozen=True)
 class Recorded:
     ids: list[int | None]
-    """For each input; None for one that was loaded before."""
+    """For each input; None for one that is not stored."""
     emptied_a_source: bool
     warnings: tuple[str, ...]
 
 
 def record_inputs(session: Session, inputs: list[Input], request: LoadRequest) -> Recorded:
     sources = source_ids(session)
+    filled = {each.source for each in inputs if each.accepted}
     # A source whose files gave no URL is never emptied.
-    replaced = {sources[each.source] for each in inputs if each.accepted and each.source in sources}
-    if request.replace and replaced:
+    kept = {each.source for each in inputs if request.replace} & sources.keys() - filled
+    replaced = {sources[name] for name in filled & sources.keys() if request.replace}
+    if replaced:
         empty_sources(session, replaced)
 
     names = [name for name in dict.fromkeys(each.source for each in inputs) if name not in sources]
@@ -33,8 +35,10 @@ def record_inputs(session: Session, inputs: list[Input], request: LoadRequest) -
     session.append(SOURCE, to_frame(list(new_sources), SOURCE.types))
     sources.update((name, number) for number, name in new_sources)
 
-    warnings = _mark_known(session, inputs, sources, request.options)
-    fresh = [each for each in inputs if not each.already_loaded]
+    wanted = [each for each in inputs if each.source not in kept]
+    warnings = _mark_known(session, wanted, sources, request.options)
+    warnings += tuple(f"{name} gave no URL, so it was left as it was." for name in sorted(kept))
+    fresh = [each for each in wanted if not each.already_loaded]
     taken = meta.take_ids(session, INPUT, len(fresh))
     now = datetime.now(UTC).replace(tzinfo=None, microsecond=0)
     rows = [
@@ -44,8 +48,8 @@ def record_inputs(session: Session, inputs: list[Input], request: LoadRequest) -
     ]  # fmt: skip
     session.append(INPUT, to_frame(list(rows), INPUT.types))
     numbers = iter(taken)
-    ids = [None if each.already_loaded else next(numbers) for each in inputs]
-    return Recorded(ids, request.replace and bool(replaced), warnings)
+    ids = [None if each.already_loaded or each.source in kept else next(numbers) for each in inputs]
+    return Recorded(ids, bool(replaced), warnings)
 
 
 def _mark_known(

@@ -43,6 +43,8 @@ def save_shards(
     result: Result[Any], folder: Path, count: int, format: str | None, *, exact: bool
 ) -> list[Path]:
     """Split rows, whose last value is the host, so that each host is in one file."""
+    if folder.suffix.lower() in (*_ENDINGS, ".txt", ".gz"):
+        raise UsageError(f"Shards go in a folder, and {folder} is a file's name. Use --format.")
     extents: dict[int, list[int]] = defaultdict(list)
     # Through one spool, so that only one file is open however many shards there are.
     with writing_errors(folder), tempfile.TemporaryFile() as spool:

@@ -44,6 +44,8 @@ def table(stream: Stream) -> Iterator[str]:
 def _cell(name: str, value: Any) -> str:
     if name == "share" and isinstance(value, float):
         return f"{value:.1%}"
+    if name == "value" and value == "":
+        return "(none)"
     if type(value) is int and name not in _LABELS and not name.endswith("_id"):
         return f"{value:,}"
     return for_terminal(as_text(value))

@@ -113,7 +113,7 @@ def host_of(url: str) -> str:
 
 def _with_default_scheme(text: str, rules: Rules) -> str:
     authority = _typed_authority("//" + text)
-    looks_like_path = "/" in text and "." not in authority and " " not in authority
+    looks_like_path = "/" in text and not re.search(r"[. :]", authority)
     not_a_host = Reason.RELATIVE if looks_like_path else Reason.NOT_A_URL
     if "@" in authority or not text.startswith(authority):
         raise Rejected(not_a_host)

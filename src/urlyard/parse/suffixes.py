@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.resources import files
+from itertools import takewhile
 
 import polars as pl
 
@@ -44,8 +45,11 @@ class SuffixRules:
                         "Give a copy of public_suffix_list.dat."
                     )
                 rules.append(rule)
-        if not rules or rules[0] == _PRIVATE_MARK:
-            raise InputError(f"{name} has no ICANN rules. Give a copy of public_suffix_list.dat.")
+        icann = takewhile(_PRIVATE_MARK.__ne__, rules)
+        if all("." in rule for rule in icann):
+            raise InputError(
+                f"{name} lists no top-level domain. Give a copy of public_suffix_list.dat."
+            )
         date = re.search(r"// VERSION: (\d{4}-\d\d-\d\d)", listing)
         return cls("\n".join(rules), date[1] if date else "undated")
 

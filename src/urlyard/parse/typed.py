@@ -47,6 +47,8 @@ def _split(line: str) -> list[str]:
 
 
 def _unwrap(text: str) -> str:
-    if len(text) > 1 and _CLOSER.get(text[0]) == text[-1]:
-        return trim(text[1:-1])
+    # A comma may follow the quote, in a list pasted from code.
+    closed = text.rstrip(",;")
+    if len(closed) > 1 and _CLOSER.get(closed[0]) == closed[-1]:
+        return trim(closed[1:-1])
     return text

@@ -7,7 +7,7 @@ from string import Formatter
 from typing import Any
 
 from urlyard.errors import UsageError
-from urlyard.escape import unescape
+from urlyard.escape import require_unicode, unescape
 from urlyard.parse.readable import readable_text, readable_url, unicode_host
 from urlyard.query import expressions
 from urlyard.query.filters import Selection, one_of, whole_number
@@ -103,6 +103,8 @@ class Layout:
 def export(
     store: Store, selection: Selection, sameness: Sameness, layout: Layout, *, as_text: bool = False
 ) -> Result[Any]:
+    if layout.original and sameness:
+        raise UsageError("--original lists every spelling, and --ignore hides some. Give one.")
     item: Callable[[Row], str] | None = None
     if as_text:
         item = (lambda row: unescape(row[0])) if layout.original else itemgetter(0)
@@ -205,13 +207,11 @@ def _joins(scope: Scope, layout: Layout) -> str:
         joins.append("JOIN source first_source ON first_source.id = first_input.source_id")
     if not sums:
         return ""
-    keys, where = "s.id", ""
+    keys = "s.id"
     if layout.original:
         keys += ", s.spelling"
-        if scope.sameness:
-            where = "WHERE s.url_id = s.id"
     return f"""
-        JOIN (SELECT {keys}, {", ".join(sums)} FROM {scope.sightings} s {inputs} {where}
+        JOIN (SELECT {keys}, {", ".join(sums)} FROM {scope.sightings} s {inputs}
               GROUP BY {keys}) seen ON seen.id = u.id
         {" ".join(joins)}
     """
@@ -237,7 +237,7 @@ def _kept(scope: Scope, layout: Layout) -> str:
 
 def _pieces(template: str) -> list[tuple[str, str | None]]:
     try:
-        parsed = list(Formatter().parse(template))
+        parsed = list(Formatter().parse(require_unicode(template, "The template")))
         if not any(name == "" or spec or conversion for _, name, spec, conversion in parsed):
             return [(text, name) for text, name, _, _ in parsed]
     except ValueError:

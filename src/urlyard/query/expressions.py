@@ -10,7 +10,7 @@ DEPTH = """(length(u.path) - length(replace(u.path, '/', ''))
 
 # DuckDB only. A version number's end, as in /v1.2, is no extension.
 DOTTED_EXTENSION = r"""CASE WHEN contains(u.path, '.')
-    THEN regexp_extract(u.path, '\.[0-9]?[A-Za-z][A-Za-z0-9]{0,9}$') ELSE '' END"""
+    THEN regexp_extract(u.path, '\.[0-9]?[A-Za-z][A-Za-z0-9]{0,15}$') ELSE '' END"""
 EXTENSION = f"lower(replace({DOTTED_EXTENSION}, '.', ''))"
 
 # DuckDB only. Twice as quick as building the URL to measure it.

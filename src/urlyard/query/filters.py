@@ -1,5 +1,6 @@
 """The filters that every question shares, as conditions on a row `u` of the urls view."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -94,7 +95,7 @@ def select(filters: Mapping[str, Any]) -> Selection:
             close = get_close_matches(name, Filters.__annotations__, n=1)
             remedy = f"Did you mean {close[0]!r}?" if close else "docs/investigate.md lists them."
             raise UsageError(f"There is no filter named {name!r}. {remedy}")
-        if value is None or value is False:
+        if value is None or (name in _SWITCHES and not value):
             continue
         if name in _SWITCHES:
             selection.require_any([_SWITCHES[name]])
@@ -103,12 +104,16 @@ def select(filters: Mapping[str, Any]) -> Selection:
         elif name == "limit":
             selection.limit = whole_number(name, value)
         else:
-            _LISTS[name](selection, as_list(value))
+            _LISTS[name](selection, split_commas(value) if name in _COMMA_LISTS else as_list(value))
     return selection
 
 
 def as_list(value: Any) -> list[Any]:
     return [] if value is None else [value] if isinstance(value, str | int) else list(value)
+
+
+def split_commas(value: Any) -> list[str]:
+    return [piece.strip() for text in as_list(value) for piece in text.split(",")]
 
 
 def whole_number(name: str, value: Any, least: int = 0) -> int:
@@ -132,7 +137,7 @@ def _among(selection: Selection, column: str, values: Iterable[object]) -> list[
 def _url(selection: Selection, values: list[str]) -> None:
     urls = [terms.url(value) for value in values]
     # The host narrows the search to a few rows, by index.
-    _host(selection, [host_of(url) for url in urls])
+    _on_hosts(selection, [host_of(url) for url in urls])
     selection.require_any(_among(selection, "u.url", urls))
 
 
@@ -149,7 +154,10 @@ def _not_source(selection: Selection, values: list[str]) -> None:
 
 
 def _host(selection: Selection, values: list[str]) -> None:
-    names = [terms.host(value) for value in values]
+    _on_hosts(selection, [terms.host(value) for value in values])
+
+
+def _on_hosts(selection: Selection, names: list[str]) -> None:
     selection.reversed_prefixes = [terms.reversed_prefix(name) for name in names]
     selection.require_any(_among(selection, "u.host", names))
 
@@ -198,12 +206,14 @@ def _port(selection: Selection, values: list[int]) -> None:
 
 
 def _path_prefix(selection: Selection, values: list[str]) -> None:
-    prefixes = map(terms.path, values)
+    if whole := [value for value in values if re.match(r"(?i)(?:https?|ftp|wss?)://", value)]:
+        raise UsageError(f"{whole[0]!r} is a URL. Give its path here, and its host to --host.")
+    prefixes = [prefix for value in values for prefix in terms.in_either_case(terms.path(value))]
     selection.require_any(f"left(u.path, {len(p)}) = {selection.bind(p)}" for p in prefixes)
 
 
 def _ext(selection: Selection, values: list[str]) -> None:
-    endings = ["." + terms.path(value.removeprefix("."))[1:].lower() for value in values]
+    endings = ["." + terms.path(value.lstrip("*."))[1:].lower() for value in values]
     selection.require_any(
         (
             f"lower(right(u.path, {len(ending)})) = {selection.bind(ending)}"
@@ -218,11 +228,11 @@ def _ext(selection: Selection, values: list[str]) -> None:
 def _param(selection: Selection, values: list[str]) -> None:
     pieces: set[str] = set()
     for value in values:
-        text = terms.query_text(value).replace("&", "%26").replace("#", "%23")
-        if not text.partition("=")[0]:
+        name, equals, wanted = value.partition("=")
+        if not name:
             raise UsageError(f"{value!r} names no parameter. Give NAME or NAME=VALUE.")
-        for spelling in (text, text.replace("%20", "+")):
-            pieces |= {f"&{spelling}&"} if "=" in text else {f"&{spelling}&", f"&{spelling}="}
+        ends = [f"={each}&" for each in terms.in_a_query(wanted)] if equals else ["&", "="]
+        pieces |= {f"&{each}{end}" for each in terms.in_a_query(name) for end in ends}
     selection.require_any(
         f"position({selection.bind(piece)} IN concat('&', coalesce(u.query, ''), '&')) > 0"
         for piece in sorted(pieces)
@@ -259,8 +269,9 @@ def _match(selection: Selection, values: list[str]) -> None:
                 ) from None
     selection.require_any(
         (
-            f"regexp_matches({'u.url' if p.isascii() else readable}, {selection.bind(p)})"
-            for p in patterns
+            f"regexp_matches({subject}, {selection.bind(pattern)})"
+            for pattern in patterns
+            for subject in [readable if re.search(r"[^ -~]|\\[pPx]\{", pattern) else "u.url"]
         ),
         portable=False,
     )
@@ -299,6 +310,7 @@ def _dns(selection: Selection, values: list[str]) -> None:
 
 
 _SWITCHES = {"idn": "u.idn_flag", "mixed_script": "u.mixed_script", "ip_host": "u.kind <> 'name'"}
+_COMMA_LISTS = ("host", "domain", "not_domain", "suffix", "scheme", "ext", "ip", "ptr", "dns")
 _BOUNDS = {
     "min_length": "length(u.url) >=",
     "max_length": "length(u.url) <=",

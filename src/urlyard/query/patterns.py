@@ -12,7 +12,7 @@ from urlyard.store.store import Store
 
 _YEAR, _MONTH, _DAY = "(?:19|20)[0-9][0-9]", "(?:0[1-9]|1[0-2])", "(?:0[1-9]|[12][0-9]|3[01])"
 _DATE = f"{_YEAR}(?:-{_MONTH}(?:-{_DAY})?|{_MONTH}{_DAY})"
-_DATE_IN_FOLDERS = f"/{_YEAR}/{_MONTH}(?:/{_DAY})?(/|$)"
+_DATE_IN_FOLDERS = f"/{_YEAR}/(?:{_MONTH}|[1-9])(?:/(?:{_DAY}|[1-9]))?(/|$|\\.[A-Za-z]+$)"
 _UUID = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 _SLUG = "[A-Za-z0-9%]+(?:[-_]+[A-Za-z0-9%]+){2,}"
 
@@ -91,9 +91,7 @@ def _trap(pattern: str, params: str, urls: int, example_path: str) -> str | None
         return "repeating segments"
     # Dated articles are no trap: a calendar's pages differ in nothing but the date.
     only_dated = "{date}" in pattern and not re.search(r"\{(?:slug|uuid|hex)\}", pattern)
-    is_calendar = (
-        _CALENDAR_PARAMETER.search(params)
-        or (only_dated and (urls > _DAYS_A_YEAR or _CALENDAR_WORD.search(pattern)))
-        or re.search(r"(?i)calend[ae]r[^{]*/\{int\}/\{int\}", pattern)
+    is_calendar = _CALENDAR_PARAMETER.search(params) or (
+        only_dated and (urls > _DAYS_A_YEAR or _CALENDAR_WORD.search(pattern))
     )
     return "calendar" if is_calendar else None

@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Any
 
+from urlyard.escape import escape
 from urlyard.query.filters import Selection
 from urlyard.query.scope import Scope, ask
 from urlyard.result import Result, Stream
@@ -57,7 +58,9 @@ def sightings(store: Store, selection: Selection) -> Result[Any]:
 
 
 def rejects(store: Store, selection: Selection, reasons: list[str]) -> Result[Any]:
-    wanted = " OR ".join(f"r.reason = {selection.bind(reason)}" for reason in reasons) or "1 = 1"
+    wanted = (
+        " OR ".join(f"r.reason = {selection.bind(escape(reason))}" for reason in reasons) or "1 = 1"
+    )
 
     def question(scope: Scope) -> Stream:
         return scope.stream(

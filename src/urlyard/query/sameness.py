@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from urlyard.query import expressions, terms
-from urlyard.query.filters import Texts, as_list, one_of
+from urlyard.query.filters import Texts, one_of, split_commas
 from urlyard.scratch import quote
 
 SWITCHES = (
@@ -41,10 +41,12 @@ class Sameness:
 
     @classmethod
     def of(cls, ignore: Texts, ignore_param: Texts) -> "Sameness":
-        names = (name.strip().lower() for text in as_list(ignore) for name in text.split(","))
+        names = map(str.lower, split_commas(ignore))
         ignored = frozenset(one_of("thing to ignore", name, SWITCHES) for name in names if name)
         tracking = TRACKING_PARAMETERS if "tracking" in ignored else ()
-        return cls(ignored, (*tracking, *map(terms.query_text, as_list(ignore_param))))
+        return cls(
+            ignored, (*tracking, *map(terms.query_text, filter(None, split_commas(ignore_param))))
+        )
 
     def __bool__(self) -> bool:
         return bool(self.ignored or self.parameters)

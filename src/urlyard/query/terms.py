@@ -35,6 +35,8 @@ def host(term: str) -> str:
     if _PLAIN_NAME.fullmatch(term):
         return term
     name = typed.trim(_clean(term))
+    if "*" in name:
+        raise UsageError(f"{term!r} has a wildcard. --domain NAME matches a name and all below it.")
     with suppress(Rejected):
         if "://" in name:
             return host_of(url(name))
@@ -49,7 +51,8 @@ def host(term: str) -> str:
 
 
 def domain(term: str) -> str:
-    name = host(typed.trim(term).removeprefix("*").removeprefix(".")).removesuffix(".")
+    name = typed.trim(term).removeprefix("*.").removeprefix(".")
+    name = name and host(name).removesuffix(".")
     if not name:
         raise UsageError(f"{term!r} is not a domain. Give one such as example.com.")
     return name
@@ -74,7 +77,20 @@ def query_text(term: str) -> str:
 
 def spellings(term: str) -> list[str]:
     """How a piece of text is stored, in whichever part of a URL it stands."""
-    return sorted({_encode(term, kept) for kept in _KEPT})
+    return sorted({form for kept in _KEPT for form in in_either_case(_encode(term, kept))})
+
+
+def in_a_query(term: str) -> list[str]:
+    """A parameter's name or value as typed, and as a form or a script would escape it."""
+    typed_form = query_text(term).replace("&", "%26").replace("#", "%23")
+    forms = {typed_form, _encode(term, "%"), _encode(term, "%/"), _encode(term, "%!()*")}
+    forms |= {form.replace("%20", "+") for form in forms}
+    return sorted({each for form in forms for each in in_either_case(form)})
+
+
+def in_either_case(encoded: str) -> list[str]:
+    """Escapes are stored as they were written, and some servers write them in lower case."""
+    return sorted({encoded, re.sub("%[0-9A-F]{2}", lambda found: found[0].lower(), encoded)})
 
 
 def network(term: str) -> IPv4Network | IPv6Network:

@@ -8,15 +8,21 @@ import polars as pl
 
 from urlyard.escape import escape
 from urlyard.parse.batch import MAX_LINE_BYTES
-from urlyard.parse.typed import is_heading
+from urlyard.parse.typed import is_heading, trim
 from urlyard.readers.base import Entries
 
 
 def read_lines(blocks: Iterable[bytes]) -> Iterator[Entries]:
     """Read blocks of UTF-8, cut anywhere."""
+    started = False
     for frame in line_frames(blocks):
-        has_heading = frame["line"][0] == 1 and is_heading(frame["text"][0])
-        yield Entries(frame.slice(has_heading), skipped=int(has_heading))
+        skipped = 0
+        # Blank lines and comments may come before the heading.
+        while not started and skipped < frame.height:
+            line = frame["text"][skipped]
+            started = trim(line)[:1] not in ("", "#")
+            skipped += not started or is_heading(line)
+        yield Entries(frame.slice(skipped), skipped=skipped)
 
 
 def line_frames(blocks: Iterable[bytes]) -> Iterator[pl.DataFrame]:

@@ -43,7 +43,7 @@ class DuckDBFile(Backend):
     def __init__(self, path: str, settings: Settings) -> None:
         self.label = path
         self.settings = settings
-        self.path = Path(os.path.realpath(Path(path).expanduser()))
+        self.path = Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
 
     def read(self) -> AbstractContextManager[Session]:
         return self._session(writing=False, create=False)

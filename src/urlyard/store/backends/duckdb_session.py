@@ -62,7 +62,9 @@ def translated(label: str) -> Iterator[None]:
                 f"The disk is full, so {label} was left as it was. "
                 "Free some space beside it and in TMPDIR, then try again."
             ) from error
-        raise StoreError(f"{label}: {cause}.") from error
+        is_damage = re.search("read enough bytes|[Cc]orrupt|not a valid DuckDB", cause)
+        remedy = " The file is damaged: restore it from a copy." if is_damage else ""
+        raise StoreError(f"{label}: {cause}.{remedy}") from error
     except RuntimeError as error:
         if str(error) == "Query interrupted":
             raise KeyboardInterrupt from None
@@ -114,7 +116,8 @@ class DuckDBSession(Session):
                 if len(statements) != 1 or not _only_reads(statements[0]):
                     raise UsageError(
                         "`sql` is read-only and runs one query. "
-                        "Give one SELECT; change the store with `load` and `drop`."
+                        "Give one SELECT (a PIVOT needs its IN list); change "
+                        "the store with `load` and `drop`."
                     )
                 self.connection.execute(statements[0])
             except _MISTAKES as error:
@@ -134,8 +137,15 @@ class DuckDBSession(Session):
         return {name.lower() for (name,) in self.rows("SHOW TABLES")}
 
     def create_tables(self) -> None:
+        old_format = bool(
+            self.count("""SELECT count(*) FROM duckdb_databases()
+            WHERE database_name = current_database() AND tags['storage_version'] = 'v1.2.0+'""")
+        )
         for table in TABLES:
-            columns = ", ".join(f"{column.name} {_column_type(column)}" for column in table.columns)
+            columns = ", ".join(
+                f"{column.name} {_column_type(column, old_format=old_format)}"
+                for column in table.columns
+            )
             self.execute(f"CREATE TABLE IF NOT EXISTS {table.name} ({columns})")
         for name, query in VIEWS.items():
             self.execute(f"CREATE VIEW IF NOT EXISTS {name} AS {query}")
@@ -187,11 +197,15 @@ class DuckDBSession(Session):
             yield batch
 
 
-def _column_type(column: Column) -> str:
-    # Where every value is NULL, as these often are, fsst takes four bytes a row.
-    if column.name in ("userinfo", "spelling"):
+def _column_type(column: Column, *, old_format: bool) -> str:
+    declared = _COLUMN_TYPES[column.kind]
+    # Files that others made in a later format refuse these methods for text. And where every
+    # value is NULL, as in these two columns it often is, fsst takes four bytes a row.
+    if declared.startswith("VARCHAR") and (
+        not old_format or column.name in ("userinfo", "spelling")
+    ):
         return "VARCHAR"
-    return _COLUMN_TYPES[column.kind]
+    return declared
 
 
 def _only_reads(statement: duckdb.Statement) -> bool:

@@ -1,6 +1,7 @@
 """Reaching a server, and all that can go wrong with one."""
 
 import socket
+import sys
 from contextlib import contextmanager
 from urllib.parse import quote
 
@@ -10,6 +11,7 @@ from support.servers import PASSWORD, free_port
 import urlyard
 from urlyard.errors import NoStoreError, StoreError, UsageError
 from urlyard.store.backends.mysql import supported_product
+from urlyard.store.backends.mysql_option_file import client_options
 from urlyard.store.backends.postgresql import require_supported
 
 FIRST = ["https://example.com/first"]
@@ -68,11 +70,73 @@ def test_a_port_that_never_answers(scheme):
         "postgresql://ann:s3cret",
         "mysql:/ann:s3cret@127.0.0.1/urls",
         "oracle://ann:s3cret@127.0.0.1/urls",
+        "jdbc:mysql://ann:s3cret@127.0.0.1/urls",
+        " mysql://ann:s3cret@127.0.0.1/urls",
+        "ann:s3cret@127.0.0.1/urls",
+        "host=127.0.0.1 password=s3cret",
+        "mysql://ann@127.0.0.1/urls&password=s3cret",
+        "postgresql://127.0.0.1:1?user=ann@x&password=s3cret",
+        "postgresql://ann@127.0.0.1/urls?sslmode=require?password=s3cret",
     ],
 )
 def test_a_mistyped_address_is_not_repeated(db):
     with refused("Write|Give", UsageError):
         urlyard.open(db)
+
+
+@pytest.mark.parametrize("path", ["ann@home.duckdb", "./07:30@x.duckdb", "/a/pwd=b/c.duckdb"])
+def test_an_odd_file_name_is_no_address(path):
+    assert urlyard.open(path).name.endswith(path.lstrip("."))
+
+
+def test_a_login_that_was_encoded_whole_is_not_repeated(database):
+    with refused("refused the login"):
+        urlyard.open(database.url_for("ann%3As3cret", None)).count()
+
+
+def test_an_invalid_option_value_is_wrong_usage(database):
+    option = "sslmode" if is_postgresql(database) else "ssl-mode"
+    with refused("option|ssl-mode", UsageError):
+        urlyard.open(f"{database.url}?{option}=sometimes").count()
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'password = "a #b" # a note',
+        "password=a#note",
+        r"password='a\\b\sc\q\'#'",
+        "loose_password=a=b:c;d%",
+        "password=a\n  ;note\n[mysqld]\npassword=b",
+    ],
+)
+def test_an_option_file_is_read_as_the_servers_client_reads_it(line, server_of, home):
+    file = home / ".my.cnf"
+    file.write_bytes(b"# caf\xe9\n[Client] # note\n" + line.encode() + b"\n")
+    server = server_of("mariadb")
+    command = [server.program("my_print_defaults"), f"--defaults-file={file}", "client"]
+    expected = server.run_tool(command, None).removesuffix("\n").partition("=")[2]
+    assert client_options(None) == {"password": expected}
+
+
+def test_an_option_files_socket_does_not_override_its_host(new_database, home):
+    database = new_database("mariadb")
+    (home / ".my.cnf").write_text(
+        f"[client]\nsocket={home}/other\n[urlyard]\nhost=127.0.0.1\nport={database.server.port}\n"
+        f"user={database.name}\npassword='{PASSWORD}'\n"
+    )
+    assert urlyard.open(f"mysql:///{database.name}").add(FIRST).new == 1
+
+
+def test_a_login_method_that_needs_another_package(new_database, monkeypatch):
+    database = new_database("mariadb")
+    database.admin(
+        "INSTALL SONAME 'auth_ed25519'",
+        f"ALTER USER {database.name} IDENTIFIED VIA ed25519 USING PASSWORD('{PASSWORD}')",
+    )
+    monkeypatch.setitem(sys.modules, "nacl", None)
+    with refused("pynacl"):
+        urlyard.open(database.url).count()
 
 
 def test_a_password_from_the_environment_or_an_option_file(database, home, monkeypatch):

@@ -7,6 +7,11 @@ from urlyard.settings import Settings
 from urlyard.store.backend import Backend
 
 _SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+]+)://")
+# A mistyped address, or another tool's form of one, would become a file named with its password.
+_MEANT_AS_A_SERVER = re.compile(
+    r"(?!\.*/)((mysql|mariadb|postgres(ql)?):|.*://|.*\b(password|pwd)\s*=|[^/:]*:(?![/\\]).*@)",
+    re.IGNORECASE | re.DOTALL,
+)
 
 
 def locate(db: str, settings: Settings) -> Backend:
@@ -24,8 +29,7 @@ def locate(db: str, settings: Settings) -> Backend:
         from urlyard.store.backends.postgresql import PostgreSQL
 
         return PostgreSQL(db, settings)
-    # A server's address with a slash missing would become a file, named with its password.
-    if scheme or db in ("", ":memory:") or re.match(r"(?i)(mysql|mariadb|postgres(ql)?):", db):
+    if db in ("", ":memory:") or _MEANT_AS_A_SERVER.match(db):
         raise UsageError(
             "That is no database that urlyard knows. Give --db a file path, "
             "mysql://, mariadb://, postgresql:// or parquet:DIR."

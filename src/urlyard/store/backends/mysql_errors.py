@@ -72,6 +72,11 @@ def translated(label: str, *, connecting: bool = False, typed: bool = False) -> 
         yield
     except pymysql.Error as error:
         raise _translate(error, label, connecting, typed) from error
+    except RuntimeError as error:
+        if not connecting:
+            raise
+        # The driver's way to say that a login method, such as ed25519, needs another package.
+        raise StoreError(f"Cannot log in to {label}: {error}. Install it with pip.") from error
     except UnicodeError as error:
         raise Trouble.OTHER.error(label, "the text is not valid Unicode") from error
 

@@ -1,16 +1,13 @@
 """How to reach a MySQL or MariaDB server: from --db, then the option file, then the environment."""
 
-import configparser
 import os
 import re
 import ssl
-from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from pymysql.optionfile import Parser
-
 from urlyard.errors import UsageError
+from urlyard.store.backends.mysql_option_file import client_options
 from urlyard.store.backends.server_address import ServerAddress
 
 _OPTIONS = (
@@ -18,7 +15,6 @@ _OPTIONS = (
     *("option-file", "connect-timeout", "local-infile", "user", "password"),
 )
 _TLS_MODES = ("disabled", "preferred", "required", "verify_ca", "verify_identity")
-_OPTION_FILE = "~/.my.cnf"
 
 
 def connection_arguments(address: ServerAddress) -> dict[str, Any]:
@@ -28,8 +24,9 @@ def connection_arguments(address: ServerAddress) -> dict[str, Any]:
     if "," in address.hosts:
         raise UsageError("--db names several hosts, and MySQL takes one. Name only that one.")
     host, port = re.findall(r"^\[?(.*?)\]?(?::([0-9]+))?$", address.hosts)[0]
-    filed = _option_file(given.get("option-file"))
-    if port or host not in ("", "localhost"):
+    filed = client_options(given.get("option-file"))
+    # As in the server's client, the file's socket stands only for localhost.
+    if port or (host or filed.get("host")) not in (None, "", "localhost"):
         filed.pop("socket", None)
     typed = {"user": address.user, "password": address.password, "database": address.database}
     typed |= {"socket" if host.lower().startswith("%2f") else "host": unquote(host), "port": port}
@@ -49,29 +46,6 @@ def connection_arguments(address: ServerAddress) -> dict[str, Any]:
         "tls": None if mode == "disabled" else _tls_context(mode, options),
         "tls_required": mode not in ("disabled", "preferred"),
         "offers_data": options.get("local-infile", "").lower() not in ("0", "off", "false"),
-    }
-
-
-def _option_file(named: str | None) -> dict[str, str]:
-    parser = Parser(strict=False, inline_comment_prefixes=("#",))
-    try:
-        lines = Path(named or _OPTION_FILE).expanduser().read_text("utf-8").splitlines()
-        parser.read_file(line.strip() for line in lines if not line.startswith("!"))
-    except (OSError, RuntimeError):
-        if named:
-            raise UsageError(f"Cannot read the option file {named}. Check its name.") from None
-    except (configparser.Error, UnicodeError):
-        # The parser's own message would quote the line, which may be the password.
-        raise UsageError(
-            f"{named or _OPTION_FILE} is not a valid option file. "
-            "Write `name=value` lines under [client]."
-        ) from None
-    return {
-        name: "1" if value is None else parser.get(group, name)
-        for group in ("client", "urlyard")
-        if parser.has_section(group)
-        for name, value in parser.items(group)
-        if value is not None or name != "password"
     }
 
 

@@ -30,6 +30,7 @@ _CONNECTION_SIGNS = {
     r"too many (clients|connections)|connection slots": Trouble.BUSY,
     r"SSL|certificate": Trouble.TLS,
 }
+_INVALID_OPTION = re.compile(r'invalid ("?\w+"? value|port number)')
 _WRITES_IN_A_QUERY = re.compile("data-modifying|INTO is not allowed")
 
 
@@ -45,7 +46,7 @@ def translated(label: str, *, connecting: bool = False, typed: bool = False) -> 
 
 
 def _at_login(error: psycopg.Error, label: str) -> UrlyardError:
-    if isinstance(error, psycopg.ProgrammingError):
+    if isinstance(error, psycopg.ProgrammingError) or _INVALID_OPTION.search(str(error)):
         return UsageError("--db has an unknown or invalid option. Use libpq's, such as sslmode.")
     cause = str(error).partition("\n")[0].rpartition("failed: ")[2].removeprefix("FATAL:")
     signs = (trouble for sign, trouble in _CONNECTION_SIGNS.items() if re.search(sign, cause))

@@ -15,6 +15,8 @@ _ADDRESS = re.compile(
     (?:\?(?P<options>[^@]*))?""",
     re.VERBOSE,
 )
+# After a wrong separator, it is part of a name or value that an error may repeat.
+_STRAY_PASSWORD = re.compile("(password|pwd)=", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -33,18 +35,28 @@ class ServerAddress:
 def parse_address(db: str) -> ServerAddress:
     found = _ADDRESS.fullmatch(db)
     if not found or not db.isprintable() or "%00" in db:
-        raise UsageError(
-            f"Cannot read the server's address. Write {db.partition(':')[0]}://USER:PASSWORD@"
-            "HOST:PORT/DATABASE, with any @, / or % inside a part as %40, %2F or %25."
-        )
+        raise _unreadable(db)
     parts = found.groupdict("")
-    user = f"{parts['user']}@" if parts["user"] else ""
+    # A login that was percent-encoded whole holds the password too.
+    user = re.sub("(?i)%3A.*", "", parts["user"]) + "@" if parts["user"] else ""
+    label = f"{parts['scheme'].lower()}://{user}{parts['hosts']}/{parts['database']}"
     pairs = (pair.partition("=") for pair in parts["options"].split("&") if pair)
+    options = {unquote(name): unquote(value) for name, _, value in pairs}
+    repeatable = [label, *(value for name, value in options.items() if "password" not in name)]
+    if any(_STRAY_PASSWORD.search(text) for text in repeatable):
+        raise _unreadable(db)
     return ServerAddress(
-        label=f"{parts['scheme'].lower()}://{user}{parts['hosts']}/{parts['database']}",
+        label=label,
         user=unquote(parts["user"]),
         password=unquote(parts["password"]),
         hosts=parts["hosts"],
         database=unquote(parts["database"]),
-        options={unquote(name): unquote(value) for name, _, value in pairs},
+        options=options,
+    )
+
+
+def _unreadable(db: str) -> UsageError:
+    return UsageError(
+        f"Cannot read the server's address. Write {db.partition(':')[0]}://USER:PASSWORD@HOST:PORT"
+        "/DATABASE?OPTION=VALUE&..., with any @, / or % inside a part as %40, %2F or %25."
     )

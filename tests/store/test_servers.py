@@ -4,10 +4,11 @@ import random
 import string
 from concurrent.futures import ThreadPoolExecutor
 
+import polars as pl
 import pytest
 
 import urlyard
-from urlyard.errors import TimeLimitError
+from urlyard.errors import TimeLimitError, UsageError
 
 FILLER = "".join(random.Random(7).choices(string.ascii_letters, k=2_000_000))
 NEAR_TWINS = [
@@ -72,6 +73,28 @@ def test_look_ups_use_an_index(database):
             ways = {*plan.split("\t")}
             assert ways & {"const", "ref"} and not ways & {"ALL", "index"}
     assert "sort" not in database.client("EXPLAIN SELECT url FROM urls ORDER BY id;").lower()
+
+
+def test_a_sum_is_a_column_of_integers(yard):
+    yard.add(many([1, 1, 2]))
+    frame = pl.DataFrame(yard.sql("SELECT sum(hits) AS hits FROM sighting"))
+    assert frame.to_dicts() == [{"hits": 3}]
+
+
+def test_a_fraction_after_many_integers_is_not_rounded(new_database):
+    yard = urlyard.open(new_database("postgresql").url)
+    yard.add(many([1]))
+    with pytest.raises(UsageError, match="Cast it"):
+        list(yard.sql("SELECT least(n, 5000.5) FROM generate_series(1, 6000) n"))
+
+
+def test_a_query_with_no_columns_or_no_real_date(database):
+    yard, kind = urlyard.open(database.url), database.server.kind
+    yard.add(many([1]))
+    with pytest.raises(UsageError, match="one SELECT"):
+        list(yard.sql("SELECT FROM url" if kind == "postgresql" else "SELECT 1 INTO @one"))
+    if kind == "mariadb":
+        assert list(yard.sql("SELECT cast('0000-00-00' AS date)")) == [(None,)]
 
 
 def test_several_first_loaders_at_once(database):

@@ -65,6 +65,9 @@ def _converter(field: Any) -> Callable[[bytes], object]:
     if field.type_code in TEXT_TYPES:
         return bytes
     decode: Any = decoders.get(field.type_code, str)
+    if kind in (date, datetime):
+        # The driver gives back as text what is no date, such as 0000-00-00.
+        return lambda cell: day if isinstance(day := decode(cell.decode()), date) else None
     return lambda cell: decode(cell.decode())
 
 

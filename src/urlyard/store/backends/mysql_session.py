@@ -179,6 +179,8 @@ class MySQLSession(ServerSession):
 
     def _stream(self, sql: str, *, typed: bool) -> Stream:
         fields, batches = self._query(sql, _BATCH_ROWS, typed=typed)
+        if typed and not fields:
+            raise not_one_query()
         names = distinct_names([field.name for field in fields])
         columns = dict(zip(names, map(python_type, fields), strict=True))
         is_plain = not typed and set(columns.values()) <= {int, str, bool}

@@ -4,21 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import date, datetime
-from decimal import Decimal
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
 import psycopg
-from psycopg.abc import Buffer
-from psycopg.adapt import Loader
 from psycopg.sql import Literal
 
 from urlyard.result import Columns, Row, Stream
 from urlyard.store.backend import Params
-from urlyard.store.backends.duckdb_session import distinct_names
 from urlyard.store.backends.postgresql_errors import translated
+from urlyard.store.backends.postgresql_rows import Numeric, result_columns, with_whole_numbers
 from urlyard.store.backends.postgresql_wire import copy_out
+from urlyard.store.backends.server_errors import not_one_query
 from urlyard.store.backends.server_session import ServerSession, indexed_columns, unique_columns
 from urlyard.store.backends.server_sql import bind, query_verb
 from urlyard.store.schema import TABLES, VIEWS, Kind, Table
@@ -36,26 +33,6 @@ _COLUMN_TYPES = {
     Kind.TIME: "timestamp",
     **dict.fromkeys((Kind.WORD, Kind.NAME, Kind.TEXT), 'text COLLATE "C"'),
 }
-_PYTHON_TYPES: dict[int, type] = {
-    psycopg.postgres.types[name].oid: kind
-    for kind, names in {
-        int: ("int2", "int4", "int8"),
-        float: ("float4", "float8"),
-        bool: ("bool",),
-        str: ("text", "varchar", "bpchar", "name"),
-        date: ("date",),
-        datetime: ("timestamp",),
-    }.items()
-    for name in names
-}
-
-
-class _Numeric(Loader):
-    """A sum of integers is an integer, as on the other databases."""
-
-    def load(self, data: Buffer) -> int | Decimal:
-        text = bytes(data).decode()
-        return int(text) if text.removeprefix("-").isdecimal() else Decimal(text)
 
 
 class PostgreSQLSession(ServerSession):
@@ -65,7 +42,7 @@ class PostgreSQLSession(ServerSession):
 
     def __init__(self, connection: psycopg.Connection[Row], label: str, lock_wait: float) -> None:
         super().__init__(label)
-        connection.adapters.register_loader("numeric", _Numeric)
+        connection.adapters.register_loader("numeric", Numeric)
         self._connection = connection
         self._cursor_numbers = count()
         self._indexes_due: list[str] = []
@@ -139,7 +116,7 @@ class PostgreSQLSession(ServerSession):
         with translated(self.label, typed=True):
             # A binary result needs the protocol that takes only one statement.
             cursor = self._connection.execute(sql.encode(), binary=True)
-            return Stream(_columns(cursor), [cursor.fetchall()])
+            return Stream(result_columns(cursor), [cursor.fetchall()])
 
     def table_names(self) -> set[str]:
         query = """
@@ -212,16 +189,13 @@ class PostgreSQLSession(ServerSession):
         with translated(self.label, typed=typed):
             cursor = _Cursor(self._connection, f"result_{next(self._cursor_numbers)}")
             cursor.execute(sql.encode())
-        return Stream(_columns(cursor), batches())
+        if not typed:
+            return Stream(result_columns(cursor), batches())
+        if not cursor.description:
+            raise not_one_query()
+        return with_whole_numbers(cursor, batches())
 
 
 class _Cursor(psycopg.ServerCursor[Row]):
     def __del__(self, *_: Any) -> None:
         """An abandoned cursor ends with its transaction, which is nothing to warn about."""
-
-
-def _columns(cursor: psycopg.Cursor[Row]) -> Columns:
-    description = cursor.description or []
-    names = distinct_names([column.name for column in description])
-    types = [_PYTHON_TYPES.get(column.type_code, object) for column in description]
-    return dict(zip(names, types, strict=True))

@@ -8,6 +8,7 @@ import json
 import re
 import shlex
 import subprocess
+import sys
 
 from harness import URLYARD, WORK, Case, arguments, compare, remove, sort_unique, url_list
 
@@ -38,6 +39,7 @@ def main() -> None:
             compare([sort_unique(path), *cases], options.runs)
         finally:
             server.terminate()
+            sys.stderr.write(server.stderr.read())
 
 
 def urlyard(words: str) -> str:

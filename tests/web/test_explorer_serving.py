@@ -11,6 +11,7 @@ import pytest
 from support.browser import serving
 from support.explorer import get, text_of
 
+from urlyard.web.report import report
 from urlyard.web.text import clipped, mask, mask_entry
 
 TOKEN = "a-token-for-the-tests"
@@ -141,3 +142,8 @@ def test_report_is_filtered_and_spares_the_store(example_db, cli, tmp_path):
     assert str(example_db.parent) not in page
     assert "No URLs match" in cli(*report, "--contains", "nowhere").stdout
     assert "the store itself" in cli(*report, "-o", example_db, status=2).stderr
+
+
+def test_a_report_on_no_domains_shows_nothing(embedded):
+    embedded.add(["https://example.com/"])
+    assert "example.com" not in report(embedded, {"domain": []})

@@ -9,17 +9,19 @@ from typing import Any
 from markupsafe import Markup
 
 from urlyard.api import Yard
-from urlyard.web.pages.overview import overview
+from urlyard.web.pages.overview import summary_of
 from urlyard.web.templating import render, static_text
 from urlyard.web.view import View
 
 
 def report(yard: Yard, filters: Mapping[str, Any], title: str | None = None) -> str:
     view, style = View.of(filters), static_text("style.css")
+    # The filters go as given: a view has no way to say "any of no domains".
+    every = {name: value for name, value in filters.items() if name != "limit"}
     return render(
         "report",
-        **overview(yard, view),
-        sources=[row for row in yard.sources(**view.filters) if row.urls or row.rejected],
+        summary=summary_of(yard, view, every),
+        sources=[row for row in yard.sources(**every) if row.urls or row.rejected],
         db=yard.name,
         view=view,
         title=title,

@@ -62,7 +62,7 @@ class View:
     @property
     def filters(self) -> dict[str, Any]:
         """As the library's keywords, but for `limit`, which only lists obey."""
-        return {name: self._typed(name) for name, _ in self.chosen if name != "limit"}
+        return {name: self._typed(name) for name in dict(self.chosen) if name != "limit"}
 
     @property
     def limit(self) -> int | None:

@@ -17,7 +17,7 @@ from urlyard.store.backends.parquet_manifest import Part, parts_under
 
 MASTER = os.environ.get("BENCHMARK_MASTER", "local[*]")
 STORE, SHUFFLE, PLAIN = WORK / "spark-store", WORK / "spark-shuffle", WORK / "spark-plain"
-MARK = f"URLYARD_BENCHMARK={os.getpid()}"
+MARK, PLAIN_MARK = (f"URLYARD_BENCHMARK={name}{os.getpid()}" for name in ("load", "plain"))
 DISTINCT = """
 import sys
 from pyspark.sql import SparkSession
@@ -40,18 +40,19 @@ def size_of(folder: Path) -> int:
 class Meter(threading.Thread):
     """Samples the marked processes, since nobody waits for Spark's JVM and its workers."""
 
-    def __init__(self) -> None:
+    def __init__(self, mark: str) -> None:
         super().__init__(daemon=True)
+        self.mark = mark.encode()
         self.stopped = threading.Event()
         self.ticks: dict[str, int] = {}
         self.peaks = {"memory": 0, "staged": 0, "shuffle": 0}
 
     def run(self) -> None:
-        while not self.stopped.wait(0.25):
+        while not self.stopped.wait(0.5):
             memory = 0
             for process in Path("/proc").glob("[0-9]*"):
                 with suppress(OSError):
-                    if MARK.encode() in (process / "environ").read_bytes().split(b"\0"):
+                    if self.mark in (process / "environ").read_bytes().split(b"\0"):
                         facts = (process / "stat").read_text().rpartition(")")[2].split()
                         self.ticks[process.name] = int(facts[11]) + int(facts[12])
                         memory += int(facts[21]) * os.sysconf("SC_PAGE_SIZE")
@@ -60,6 +61,12 @@ class Meter(threading.Thread):
                 staged = sum(path.stat().st_size for path in STORE.glob("_drafts/*/*.parquet"))
             now = {"memory": memory, "staged": staged, "shuffle": size_of(SHUFFLE)}
             self.peaks = {name: max(peak, now[name]) for name, peak in self.peaks.items()}
+
+    def finish(self) -> float:
+        """CPU seconds."""
+        self.stopped.set()
+        self.join()
+        return sum(self.ticks.values()) / os.sysconf("SC_CLK_TCK")
 
 
 def report_look_ups(yard: urlyard.Yard) -> None:
@@ -87,7 +94,8 @@ def main() -> None:
     cases = [
         Case(
             "Spark distinct()",
-            f"{PYTHON} -c {shlex.quote(DISTINCT)} {master} {name} {PLAIN.name} 2> spark.log",
+            f"{PLAIN_MARK} {PYTHON} -c {shlex.quote(DISTINCT)} "
+            f"{master} {name} {PLAIN.name} 2> spark.log",
             lambda: shutil.rmtree(PLAIN, ignore_errors=True),
         ),
         Case(
@@ -97,17 +105,17 @@ def main() -> None:
             lambda: shutil.rmtree(STORE, ignore_errors=True),
         ),
     ]
-    meter = Meter()
+    meter, plain = Meter(MARK), Meter(PLAIN_MARK)
     meter.start()
+    plain.start()
     compare(cases, args.runs)
-    meter.stopped.set()
-    meter.join()
+    seconds, plain_seconds = meter.finish() / args.runs, plain.finish() / args.runs
     print("\nPeak memory above is that of the Python driver alone.")
 
     yard = urlyard.open(f"parquet:{STORE}")
     urls = yard.count()
-    seconds = sum(meter.ticks.values()) / os.sysconf("SC_CLK_TCK") / args.runs
     print(f"\n| {args.lines:,} lines, {urls:,} URLs, {MASTER} | Measured |\n|---|---|")
+    print(f"| CPU time, beside distinct()'s | {seconds:.0f} s, {plain_seconds:.0f} s |")
     print(f"| CPU time a URL, all processes | {seconds / urls * 1e6:.1f} µs |")
     print(f"| Peak memory, all processes | {meter.peaks['memory'] / 1e6:,.0f} MB |")
     sizes = {

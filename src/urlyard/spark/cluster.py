@@ -8,7 +8,6 @@ import socket
 import sys
 import tempfile
 import time
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -95,8 +94,6 @@ def _start(master: str, settings: Settings) -> SparkSession:
     conf = SparkConf().setMaster(master).setAppName("urlyard")
     for name, value in options.items():
         conf.setIfMissing(name, value)
-    # urlyard uses none of pyspark's pandas support.
-    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
     # These write a trace to stderr before they raise.
     for name in ("SQLQueryContextLogger", "DataFrameQueryContextLogger"):
         PySparkLogger.getLogger(name).setLevel(logging.CRITICAL)

@@ -114,7 +114,14 @@ def _write_urls(
     rows = whole_partition(batches)
     if rows.is_empty() or not rows["id"].has_nulls():
         return [], []
-    rows = rows.sort("reversed_name", "url", "id", nulls_last=True)
+    # One key sorts faster than three. No URL holds a space, so a stored one precedes its repeats.
+    key = pl.concat_str(
+        "reversed_name", "url", pl.when(pl.col("id").is_null()).then(pl.lit("")),
+        separator=" ", ignore_nulls=True,
+    )  # fmt: skip
+    rows = rows[rows.select(key).to_series().arg_sort()]
+    # Copies the text into its new order, in which every later step reads it much faster.
+    rows = rows.with_columns(pl.col("url") + "")
     is_first = pl.col("url").ne_missing(pl.col("url").shift())
     is_new = rows.select(is_first & pl.col("id").is_null()).to_series()
     new = rows.filter(is_new).select("reversed_name", "url", id=ids.take(int(is_new.sum())))

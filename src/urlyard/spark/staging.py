@@ -18,9 +18,11 @@ from urlyard.parse.parts import cut_urls, split_origins
 from urlyard.parse.suffixes import SuffixRules
 from urlyard.readers.base import Document, ReadOptions
 from urlyard.spark.tasks import context, require_shared
+from urlyard.store.distinct import find_distinct
 from urlyard.store.schema import Column, Kind, Table
 
 _SEGMENT_BYTES = 160_000_000
+_MOST_REPEATS = 4
 _PIECE = Column("piece", Kind.BIGINT)
 _REVERSED_NAME = Column("reversed_name", Kind.NAME)
 STAGED_HOST = Table("hosts", (_PIECE, Column("name", Kind.NAME), _REVERSED_NAME))
@@ -133,15 +135,20 @@ class Stager:
         return staged
 
     def _keep_urls(self, staged: Staged, entries: pl.DataFrame) -> None:
-        # Counting here keeps one much-repeated URL from swamping the task that receives it.
-        urls = entries.group_by("piece", "url", "spelling").agg(hits=pl.len())
-        urls = urls.with_columns(origin=cut_urls(urls["url"])["origin"])
-        origins = urls.select("piece", "origin").unique()
-        origins = origins.with_columns(name=split_origins(origins["origin"])["host"])
-        hosts = describe_hosts(origins["name"].unique(), self.suffixes)
-        origins = origins.join(hosts.select("name", "reversed_name"), on="name")
-        self._keep(staged, STAGED_HOST, origins.unique(["piece", "name"]))
-        self._keep(staged, STAGED_URL, urls.join(origins.drop("name"), on=["piece", "origin"]))
+        origins = cut_urls(entries["url"])["origin"]
+        distinct = find_distinct(origins)
+        names = split_origins(origins.filter(distinct.is_first))["host"]
+        hosts = describe_hosts(names, self.suffixes).select("name", "reversed_name")
+        urls = entries.with_columns(origin=distinct.numbers(), hits=pl.lit(1, pl.UInt32))
+        seen = urls.select("piece", "origin").unique()
+        self._keep(staged, STAGED_HOST, seen.with_columns(*hosts[seen["origin"]]))
+
+        # Counting them here keeps a much-repeated URL from swamping the task that receives it.
+        repeats = pl.len().over(pl.lit(find_distinct(urls["url"]).first))
+        is_common = urls.select(repeats > _MOST_REPEATS).to_series()
+        common = urls.filter(is_common).group_by("piece", "origin", "url", "spelling")
+        urls = pl.concat([urls.filter(~is_common), common.agg(hits=pl.len())], how="diagonal")
+        self._keep(staged, STAGED_URL, urls.with_columns(hosts["reversed_name"][urls["origin"]]))
         staged.url_bytes += int(urls["url"].str.len_bytes().cast(pl.Int64).sum())
 
     def _keep(self, staged: Staged, table: Table, rows: pl.DataFrame) -> None:

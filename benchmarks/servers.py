@@ -1,11 +1,11 @@
 """Loading and questioning a store on each server, all at their default settings.
 
 The peers are the server's own bulk load of the finished rows into the same tables, and a loader
-that inserts and selects a row at a time. URLYARD_BENCH_SERVERS=mysql,postgresql chooses servers.
+that inserts and selects a row at a time.
 """
 
+import argparse
 import itertools
-import os
 import shlex
 import statistics
 import subprocess
@@ -18,7 +18,7 @@ from multiprocessing import get_context
 from string import punctuation
 from urllib.parse import quote
 
-from harness import HERE, URLYARD, WORK, Case, arguments, run_once, url_list
+from harness import HERE, URLYARD, WORK, Case, run_once, url_list
 
 import urlyard
 from urlyard.settings import Settings
@@ -36,7 +36,7 @@ SETTINGS = Settings(memory=2_000_000_000, wait=60)
 
 
 def write_finished_rows(path):
-    """The rows that a load of the list ends with, as files. Returns the commonest domain."""
+    """The rows that a load of the list ends with, as files."""
     store = WORK / "finished.duckdb"
     store.unlink(missing_ok=True)
     yard = urlyard.open(store)
@@ -50,9 +50,7 @@ def write_finished_rows(path):
                     if table is URL:
                         frame = frame.with_columns(url=url_digests(frame["url"]))
                     out.write(tab_separated(frame))
-    domain = next(iter(yard.top("domain", 1))).value
     store.unlink()
-    return domain
 
 
 def own_bulk_load(server):
@@ -111,21 +109,25 @@ def row_at_a_time(server, path):
     return len(urls) / seconds
 
 
+def timed_load(database, path):
+    command = f"{URLYARD} load -q --source all --db {shlex.quote(database.url)} {path.name}"
+    return run_once(Case("load", command))
+
+
 def timed_loads(server, path, runs):
-    """The timing of each run, and the database of the last."""
-    timings, database = [], None
+    timings = []
     for _ in range(runs):
-        if database:
-            database.drop()
         database = server.new_database()
-        command = f"{URLYARD} load -q --source all --db {shlex.quote(database.url)} {path.name}"
-        timings.append(run_once(Case("load", command)))
-    return timings, database
+        timings.append(timed_load(database, path))
+        database.drop()
+    return timings
 
 
-def questions(database, path, domain):
+def questions(database, path):
     """Seconds by command. The comparisons need a second source, which is the list's head."""
+    timed_load(database, path)
     db = f"--db {shlex.quote(database.url)}"
+    domain = next(iter(urlyard.open(database.url).top("domain", 1))).value
     second = f"head -n {OTHER_LINES} {path.name} | {URLYARD} load -q --source head {db} -"
     subprocess.run(second, shell=True, check=True, cwd=WORK)
     commands = ["top host", f"count --domain {domain}", "stats", "params", "patterns", "variants"]
@@ -137,7 +139,7 @@ def questions(database, path, domain):
 
 
 def measure(server, path, lines, runs):
-    """Prints the server's rows of the load table, and returns a loaded database."""
+    """Prints the server's rows of the load table."""
     slow_rate = row_at_a_time(server, path)
     ways = {server.kind: None}
     if server.kind == "mysql":
@@ -147,7 +149,7 @@ def measure(server, path, lines, runs):
     for name, local_infile in ways.items():
         if local_infile is not None:
             server.admin(f"SET GLOBAL local_infile = {local_infile}")
-        timings, database = timed_loads(server, path, runs)
+        timings = timed_loads(server, path, runs)
         seconds = statistics.median(timing.seconds for timing in timings)
         print(
             f"| {name} | {seconds:.1f} s | {own:.1f} s | {seconds / own:.2f} "
@@ -155,26 +157,44 @@ def measure(server, path, lines, runs):
             f"| {max(timing.peak_mb for timing in timings):,.0f} MB |",
             flush=True,
         )
-    return database
+
+
+def report_loads(kinds, lines, runs):
+    path = url_list(lines)
+    # In a process of its own, or its memory would count towards the peak of every child.
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        pool.submit(write_finished_rows, path).result()
+    print("\n| Server | `load` | Own bulk load | Times that | Row at a time | Times that rate "
+          "| Peak memory |\n|---|---|---|---|---|---|---|")  # fmt: skip
+    for kind in kinds:
+        with servers.start(kind, durable=True) as server:
+            measure(server, path, lines, runs)
+    for table in TABLES:
+        (WORK / f"{table.name}.tsv").unlink()
+
+
+def report_questions(kinds, lines):
+    path, answers = url_list(lines), {}
+    for kind in kinds:
+        with servers.start(kind, durable=True) as server:
+            answers[kind] = questions(server.new_database(), path)
+    print(f"\n| Command | {' | '.join(answers)} |\n|---|{'---|' * len(answers)}")
+    for command in answers[kinds[0]]:
+        print(f"| `{command}` |", *(f"{times[command]:.1f} s |" for times in answers.values()))
 
 
 def main():
-    args = arguments(__doc__, runs=1)
-    path = url_list(args.lines)
-    # In a process of its own, or its memory would count towards the peak of every child.
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        domain = pool.submit(write_finished_rows, path).result()
-    print("\n| Server | `load` | Own bulk load | Times that | Row at a time | Times that rate "
-          "| Peak memory |\n|---|---|---|---|---|---|---|")  # fmt: skip
-    answers = {}
-    for kind in os.environ.get("URLYARD_BENCH_SERVERS", ",".join(servers.KINDS)).split(","):
-        with servers.start(kind, durable=True) as server:
-            answers[kind] = questions(measure(server, path, args.lines, args.runs), path, domain)
-    print(f"\n| Command | {' | '.join(answers)} |\n|---|{'---|' * len(answers)}")
-    for command in next(iter(answers.values())):
-        print(f"| `{command}` |", *(f"{times[command]:.1f} s |" for times in answers.values()))
-    for table in TABLES:
-        (WORK / f"{table.name}.tsv").unlink()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--lines", type=int, default=3_000_000)
+    parser.add_argument("--question-lines", type=int, help="a size of their own for the questions")
+    parser.add_argument("--runs", type=int, default=1, help="of each load")
+    parser.add_argument("--only", choices=("loads", "questions"))
+    parser.add_argument("--servers", nargs="+", choices=servers.KINDS, default=servers.KINDS)
+    args = parser.parse_args()
+    if args.only != "questions":
+        report_loads(args.servers, args.lines, args.runs)
+    if args.only != "loads":
+        report_questions(args.servers, args.question_lines or args.lines)
 
 
 if __name__ == "__main__":

@@ -102,6 +102,18 @@ def test_hosts_convert_label_by_label_in_any_client(call, database):
     assert database.client(query) == "小島丈幸.jp\n"
 
 
+def test_results_compare_exactly_and_reach_the_index(call, database):
+    others = (f"https://h{number}.example/" for number in range(2000))
+    urlyard.open(database.url).add(["https://bücher.example/", *others])
+    for name, expected in {"bücher.example": 1, "bucher.example": 0, "BÜCHER.example": 0}.items():
+        query = f"SELECT count(*) FROM urls WHERE host_to_unicode(host) = '{name}';"
+        assert database.client(query) == f"{expected}\n"
+    style = "FORMAT=TRADITIONAL" if database.server.kind == "mysql" else ""
+    query = "SELECT url FROM urls WHERE host = host_to_ascii('bücher.example');"
+    plan = database.client(f"EXPLAIN {style} {query}")
+    assert "Seq Scan" not in plan and not {*plan.split("\t")} & {"ALL", "index"}
+
+
 def test_error_1419_is_explained_and_removes_nothing(new_database):
     database = new_database("mysql")
     yard = urlyard.open(database.url)

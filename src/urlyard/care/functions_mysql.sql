@@ -1,9 +1,11 @@
 -- Punycode (RFC 3492) for MySQL and MariaDB. Malformed input gives NULL.
 -- The RFC's parameters: base 36, tmin 1, tmax 26, skew 38, damp 700, first bias 72, first n 128.
+-- Results have the collation of the store, so that they compare exactly and with any literal.
 DROP FUNCTION IF EXISTS punycode_encode //
 
 CREATE FUNCTION punycode_encode(label LONGTEXT CHARACTER SET utf8mb4)
 RETURNS VARCHAR(4096) CHARACTER SET utf8mb4
+  /*!80017 COLLATE utf8mb4_0900_bin */ /*M! COLLATE utf8mb4_nopad_bin */
 DETERMINISTIC NO SQL SQL SECURITY INVOKER
 BEGIN
   DECLARE digits CHAR(36) CHARACTER SET ascii DEFAULT 'abcdefghijklmnopqrstuvwxyz0123456789';
@@ -61,6 +63,7 @@ DROP FUNCTION IF EXISTS punycode_decode //
 
 CREATE FUNCTION punycode_decode(encoded LONGTEXT CHARACTER SET utf8mb4)
 RETURNS VARCHAR(4096) CHARACTER SET utf8mb4
+  /*!80017 COLLATE utf8mb4_0900_bin */ /*M! COLLATE utf8mb4_nopad_bin */
 DETERMINISTIC NO SQL SQL SECURITY INVOKER
 BEGIN
   DECLARE output VARCHAR(4096) CHARACTER SET utf8mb4;
@@ -107,6 +110,7 @@ DROP FUNCTION IF EXISTS host_to_ascii //
 
 CREATE FUNCTION host_to_ascii(host LONGTEXT CHARACTER SET utf8mb4)
 RETURNS VARCHAR(4096) CHARACTER SET utf8mb4
+  /*!80017 COLLATE utf8mb4_0900_bin */ /*M! COLLATE utf8mb4_nopad_bin */
 DETERMINISTIC NO SQL SQL SECURITY INVOKER
 BEGIN
   DECLARE rest, label, output VARCHAR(4096) CHARACTER SET utf8mb4 COLLATE utf8mb4_bin DEFAULT '';
@@ -127,6 +131,7 @@ DROP FUNCTION IF EXISTS host_to_unicode //
 
 CREATE FUNCTION host_to_unicode(host LONGTEXT CHARACTER SET utf8mb4)
 RETURNS VARCHAR(4096) CHARACTER SET utf8mb4
+  /*!80017 COLLATE utf8mb4_0900_bin */ /*M! COLLATE utf8mb4_nopad_bin */
 DETERMINISTIC NO SQL SQL SECURITY INVOKER
 BEGIN
   DECLARE rest, label, output VARCHAR(4096) CHARACTER SET utf8mb4 COLLATE utf8mb4_bin DEFAULT '';

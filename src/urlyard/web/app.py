@@ -12,7 +12,7 @@ from starlette.types import ASGIApp
 
 from urlyard.api import Yard
 from urlyard.errors import BusyError, NoStoreError, TimeLimitError, UrlyardError, UsageError
-from urlyard.web.downloads import download
+from urlyard.web import downloads
 from urlyard.web.guard import Guard
 from urlyard.web.pages import hosts, overview, sources, urls
 from urlyard.web.templating import render, static_text
@@ -33,7 +33,9 @@ _PAGES: dict[str, tuple[Question, Sequence[str]]] = {
     "/diff": (sources.diff, (*sources.DIFF_SETTINGS, "skip")),
     "/rejects": (sources.rejects, ("reason", "skip")),
 }
-_STATIC = {"style.css": "text/css", "icon.svg": "image/svg+xml"}
+_STATIC = {"/static/style.css": "text/css", "/static/icon.svg": "image/svg+xml"}
+_DOWNLOADS = {f"/download/{name}": name for name in downloads.NAMES}
+ROUTES: tuple[str, ...] = (*_PAGES, *_DOWNLOADS, *_STATIC)
 _RETRY_SECONDS = "5"
 _NAME_SOURCES = ("source", "not_source", "left", "right")
 
@@ -55,7 +57,7 @@ def explorer(yard: Yard, patient_yard: Yard, token: str | None = None) -> ASGIAp
     def file(request: Request) -> Response:
         view = _view(request)
         view.check((*sources.DIFF_SETTINGS, "reason"))
-        return download(patient_yard, view, request.path_params["name"])
+        return downloads.download(patient_yard, view, _DOWNLOADS[view.path])
 
     def problem(request: Request, kind: str, status: int, message: str = "") -> Response:
         view = _view(request)
@@ -68,8 +70,10 @@ def explorer(yard: Yard, patient_yard: Yard, token: str | None = None) -> ASGIAp
     def failure(request: Request, error: Exception) -> Response:
         return problem(request, *_classify(error, _view(request)), str(error))
 
-    routes = [Route(path, page) for path in _PAGES]
-    routes += [Route("/download/{name}", file), Route("/static/{name}", _static)]
+    routes = [
+        Route(path, page if path in _PAGES else file if path in _DOWNLOADS else _static)
+        for path in ROUTES
+    ]
     app = Starlette(routes=routes, exception_handlers={UrlyardError: failure, 404: failure})
     return Guard(app, token)
 
@@ -98,7 +102,5 @@ def _classify(error: Exception, view: View) -> tuple[str, int]:
 
 
 def _static(request: Request) -> Response:
-    name = request.path_params["name"]
-    if name not in _STATIC:
-        raise HTTPException(404)
-    return Response(static_text(name), media_type=_STATIC[name])
+    path = request.scope["path"]
+    return Response(static_text(path.removeprefix("/static/")), media_type=_STATIC[path])

@@ -6,7 +6,6 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import IO
 
-from starlette.exceptions import HTTPException
 from starlette.responses import Response, StreamingResponse
 
 from urlyard.api import Yard
@@ -17,6 +16,16 @@ from urlyard.web.pages.sources import difference, rejected
 from urlyard.web.text import mask, mask_entry
 from urlyard.web.view import View
 
+# Bare lines have no guard against formulas, and only a URL is sure not to start like one.
+NAMES = (
+    "urls.txt",
+    "urls.csv",
+    "urls.jsonl",
+    "diff.csv",
+    "diff.jsonl",
+    "rejects.csv",
+    "rejects.jsonl",
+)
 _TYPES = {"txt": "text/plain", "csv": "text/csv", "jsonl": "application/x-ndjson"}
 _URL_FIELDS = ("url", "host", "domain", "path", "query", "hits")
 _HIDERS = {"url": mask, "path": mask, "query": mask, "text": mask_entry}
@@ -25,11 +34,6 @@ _CHUNK_BYTES = 256 * 1024
 
 def download(yard: Yard, view: View, name: str) -> Response:
     subject, _, ending = name.partition(".")
-    if subject not in ("urls", "diff", "rejects") or ending not in _TYPES:
-        raise HTTPException(404)
-    # Bare lines have no guard against formulas, and only a URL is sure not to start like one.
-    if ending == "txt" and subject != "urls":
-        raise HTTPException(404)
     # Spooled first, so that a slow or vanished client never keeps the store from a load.
     try:
         with ExitStack() as on_failure:

@@ -84,3 +84,24 @@ def test_a_folder_is_one_source_read_in_name_order(embedded, tmp_path):
         "/b",
         "/sub/c",
     ]
+
+
+@pytest.mark.parametrize(
+    "paths",
+    [
+        ["0,,1234,00.html", "0,,1235,00.html"],
+        ["Report, final.pdf"],
+        ["Smith, John.pdf", "Doe, Jane.pdf", "x"],
+        ["authors/Doe, Jane"],
+    ],
+)
+def test_commas_do_not_make_a_list_a_table(embedded, tmp_path, paths):
+    (tmp_path / "list").write_text("".join(f"http://example.com/{path}\n" for path in paths))
+    embedded.load(tmp_path / "list")
+    assert [row.path[1:].replace("%20", " ") for row in embedded.export("path")] == paths
+
+
+def test_a_heading_may_follow_comments(embedded, tmp_path):
+    (tmp_path / "list").write_text("# exported\n\nURL\nhttp://example.com/\nURL\n")
+    summary = embedded.load(tmp_path / "list")
+    assert (summary.skipped, summary.new, summary.rejected) == (3, 1, 1)

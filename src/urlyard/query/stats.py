@@ -23,10 +23,18 @@ def stats(store: Store, selection: Selection) -> Result[Any]:
 
 def _overview(scope: Scope) -> list[Row]:
     most = _ROWS_A_SECTION if scope.selection.limit is None else scope.selection.limit
+    # Filtered rows are kept, so that the filters run once and not for each section.
+    scope.execute(f"""
+        CREATE TEMP {"TABLE" if scope.is_filtered else "VIEW"} shaped AS
+        SELECT u.id, u.host_id, u.scheme, {expressions.DOTTED_EXTENSION} AS ext,
+               {expressions.DEPTH} AS depth, {expressions.LENGTH} AS length
+        FROM {scope.urls} u
+    """)
+    rows = "shaped" if scope.is_filtered else "url"
     scope.execute(f"""
         CREATE TEMP TABLE counted AS
         SELECT h.id, h.idn_flag, h.mixed_script, h.kind, h.name, h.suffix, h.domain, c.urls
-        FROM (SELECT u.host_id, count(*) AS urls FROM {scope.url_rows} u GROUP BY ALL) c
+        FROM (SELECT u.host_id, count(*) AS urls FROM {rows} u GROUP BY ALL) c
         JOIN host h ON h.id = c.host_id
     """)
     shapes = _shapes(scope)
@@ -70,7 +78,7 @@ def _totals(scope: Scope) -> list[Row]:
     seen = (
         "sighting s"
         if everything
-        else f"{scope.sightings} s SEMI JOIN {scope.urls} u ON u.id = s.id"
+        else f"{scope.sightings} s SEMI JOIN shaped u ON u.id = s.id"
     )
     (totals,) = scope.rows(
         f"""
@@ -98,10 +106,7 @@ def _shapes(scope: Scope) -> dict[str, Counter[Any]]:
         SELECT scheme, lower(ext[2:]), depth, band, count FROM (
         SELECT scheme, ext, least(depth, {_DEEPEST}) AS depth,
                CASE {band} ELSE {len(_LENGTH_STARTS) - 1} END AS band, count(*) AS count
-        FROM (SELECT u.scheme, {expressions.DOTTED_EXTENSION} AS ext,
-                     {expressions.DEPTH} AS depth, {expressions.LENGTH} AS length
-              FROM {scope.urls} u)
-        GROUP BY ALL)
+        FROM shaped GROUP BY ALL)
         """,
         {"scheme": str, "ext": str, "depth": int, "length": int, "count": int},
     )

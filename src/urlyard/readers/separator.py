@@ -28,6 +28,7 @@ _NOTE = re.compile(r"\s#|\t")
 _NO_PATH = re.compile(r"(?:\w+://)?[^/?#]*")
 _DATE = re.compile(r"\d{1,4}[/.-]\d{1,2}[/.-]\d{1,4}|(?:text|image|application)/[\w.+-]+")
 _REST_OF_URL = re.compile(r"[_%+]|[^\s,;]*(?:[/=&?#]|\.[A-Za-z]\w{1,4}$)")
+_FILE_NAME = re.compile(r"\.[A-Za-z]\w{1,4}(?:[?#]\S*)?$")
 _NUMBERS_IN_URL = re.compile(r"[=@][-\d.]+$")
 _USER_INFO = re.compile(r"\w+://[^/?#\s]*@[\w.:-]+/")
 _BARE_URL = re.compile(r"[a-z]+://[^/\s,;|]+/[^\s\"]*")
@@ -178,7 +179,12 @@ def _sign(row: Row, mark: str, is_named: bool) -> _Sign:
             return _Sign.UNCLEAR
     if look_of(after) is Look.URL:
         return _Sign.LIST if after[0].isspace() and not is_named else _Sign.TABLE
-    if _NO_PATH.fullmatch(first) or not trim(after) or _DATE.match(after):
+    if _NO_PATH.fullmatch(first) or _DATE.match(after):
+        return _Sign.TABLE
+    if after[:1] in ("", " ") and " " not in first and _ends_as_a_file_name(row):
+        # As in `/0,,1234,00.html` or `/Report, final.pdf`.
+        return _Sign.UNCLEAR if is_named else _Sign.LIST
+    if not trim(after):
         return _Sign.TABLE
     rest = _NOTE.split(mark.join(row[1:]))[0].strip()
     if _REST_OF_URL.match(after) or (" " in first and _REST_OF_URL.match(rest.rpartition(" ")[2])):
@@ -187,7 +193,8 @@ def _sign(row: Row, mark: str, is_named: bool) -> _Sign:
             if look_of(after) >= (Look.PATH if is_named else Look.HOST)
             else _Sign.LIST
         )
-    if " " in first and after[0] == " ":
+    # As in `/authors/Doe, Jane`.
+    if after[0] == " " and (" " in first or (len(row) == 2 and not is_named and mark == ",")):
         return _Sign.UNCLEAR
     if " " in rest or after[0] == " " or any(look_of(cell) is Look.URL for cell in row[2:]):
         return _Sign.TABLE
@@ -196,6 +203,11 @@ def _sign(row: Row, mark: str, is_named: bool) -> _Sign:
     if _REST_OF_URL.match(row[-1]) and not _DATE.match(row[-1]):
         return _Sign.UNCLEAR if is_named else _Sign.LIST
     return _Sign.VALUE if _VALUE.fullmatch(after) else _Sign.UNCLEAR
+
+
+def _ends_as_a_file_name(row: Row) -> bool:
+    is_value = any(look_of(cell) is Look.URL or _DATE.match(trim(cell)) for cell in row[1:])
+    return not is_value and bool(_FILE_NAME.search(row[-1]))
 
 
 def _are_alike(values: Sequence[str]) -> bool:

@@ -3,7 +3,7 @@
 import polars as pl
 
 from urlyard.parse.readable import unicode_host
-from urlyard.parse.suffixes import SuffixRules
+from urlyard.parse.suffixes import SuffixRules, reverse_labels
 
 # The mixes that UTS 39 calls highly restrictive: ordinary Japanese, Chinese and Korean.
 _USUAL_MIXES = ("Latin Han Hiragana Katakana", "Latin Han Bopomofo", "Latin Han Hangul")
@@ -16,7 +16,7 @@ _SINGLE_SCRIPTS = """
 
 def describe_hosts(names: pl.Series, rules: SuffixRules) -> pl.DataFrame:
     """Every column of the host table but `id`, for canonical host names."""
-    name, labels, kind = pl.col("name"), pl.col("labels"), pl.col("kind")
+    name, bare, kind, reversed_name = map(pl.col, ("name", "bare", "kind", "reversed_name"))
     hosts = (
         names.rename("name")
         .to_frame()
@@ -30,36 +30,33 @@ def describe_hosts(names: pl.Series, rules: SuffixRules) -> pl.DataFrame:
             idn_flag=name.str.starts_with("xn--") | name.str.contains(".xn--", literal=True),
             bare=name.str.strip_suffix("."),
         )
-        .with_columns(labels=pl.col("bare").str.split(".").list.reverse())
         .with_columns(
-            reversed_name=pl.when(kind == "name").then(labels.list.join(".")).otherwise(name) + "."
+            reversed_name=pl.when(kind == "name").then(reverse_labels(bare)).otherwise(name + ".")
         )
         .collect()
     )
-    lengths = rules.suffix_lengths(hosts["labels"])
-    reversed_name = pl.col("reversed_name")
+    lengths = rules.suffix_lengths(hosts["reversed_name"])
     has_empty_label = reversed_name.str.starts_with(".") | reversed_name.str.contains(
         "..", literal=True
     )
 
-    def last_labels(count: pl.Expr) -> pl.Expr:
-        is_there = (kind == "name") & ~has_empty_label & (labels.list.len() >= count)
-        return pl.when(is_there).then(pl.col("forward").list.tail(count).list.join("."))
+    def suffix_and_label(rule_kind: str) -> pl.Expr:
+        length = pl.when("has_suffix").then(rule_kind)
+        return bare.str.tail(length + reversed_name.str.slice(length).str.find(".", literal=True))
 
     return (
-        pl.concat(
-            [hosts, lengths, _international(hosts["name"], hosts["idn_flag"])], how="horizontal"
-        )
+        hosts.hstack(lengths)
+        .hstack(_international(hosts["name"], hosts["idn_flag"]))
         .lazy()
-        .with_columns(forward=pl.col("bare").str.split("."))
+        .with_columns(has_suffix=(kind == "name") & ~has_empty_label)
         .select(
             "name",
             "idn_flag",
             "idn_name",
             "kind",
-            suffix=last_labels(pl.col("icann")),
-            domain=last_labels(pl.col("icann") + 1),
-            site=last_labels(pl.col("all") + 1),
+            suffix=bare.str.tail(pl.when("has_suffix").then(pl.col("icann") - 1)),
+            domain=suffix_and_label("icann"),
+            site=suffix_and_label("all"),
             mixed_script="mixed_script",
             reversed_name="reversed_name",
         )

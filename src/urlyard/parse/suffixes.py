@@ -58,26 +58,31 @@ class SuffixRules:
         rules = self._sections[0]
         return RESERVED_TOP_LEVEL_DOMAINS | {rule.rpartition(".")[2] for rule in rules}
 
-    def suffix_lengths(self, labels: pl.Series) -> pl.DataFrame:
-        """How many labels each host's suffix has, under `icann` rules and under `all` rules.
-
-        `labels` holds lists, top-level domain first.
-        """
-        count = labels.list.len()
-        lengths = {name: pl.repeat(1, labels.len(), dtype=pl.Int32, eager=True) for name in _KINDS}
-        rows = pl.DataFrame({"tail": labels.list.first()}).with_row_index("row")
-        depth = 1
+    def suffix_lengths(self, reversed_names: pl.Series) -> pl.DataFrame:
+        """How much of each `com.example.www.` is suffix, under `icann` rules and under `all`."""
+        name, end, after = pl.col("name"), pl.col("end"), pl.col("after")
+        rows = pl.DataFrame({"name": reversed_names}).with_row_index("row")
+        rows = rows.with_columns(end=name.str.find(".", literal=True) + 1)
+        lengths = {kind: rows["end"].clone() for kind in _KINDS}
+        # Walk down the tree of rules, a label at a time. Few hosts get past the second.
         while rows.height:
-            # Walk down the tree of rules; few hosts get past its second level.
-            rows = rows.join(self._tree, on="tail")
-            goes_on = count.gather(rows["row"]) > depth
-            for name in _KINDS:
-                here = rows[f"{name}_below"].zip_with(goes_on, rows[name])
-                lengths[name].scatter(rows["row"], here)
-            rows = rows.filter(goes_on & rows["has_children"])
-            label = labels.gather(rows["row"]).list.get(depth)
-            rows = rows.select("row", tail=label + "." + pl.col("tail"))
-            depth += 1
+            rows = (
+                rows.lazy()
+                .with_columns(prefix=name.str.head(end))
+                .join(self._tree.lazy(), on="prefix")
+                .with_columns(after=name.str.slice(end).str.find(".", literal=True) + end + 1)
+                .with_columns(
+                    pl.when(pl.col(f"{kind}_wild") & after.is_not_null())
+                    .then(after)
+                    .otherwise(kind)
+                    .alias(kind)
+                    for kind in _KINDS
+                )
+                .collect()
+            )
+            for kind in _KINDS:
+                lengths[kind].scatter(rows["row"], rows[kind])
+            rows = rows.filter("has_children", after.is_not_null()).select("row", name, end=after)
         return pl.DataFrame(lengths)
 
     @cached_property
@@ -87,7 +92,7 @@ class SuffixRules:
 
     @cached_property
     def _tree(self) -> pl.DataFrame:
-        """Each tail of a rule, with the suffix length of a host that ends there or goes below."""
+        """Each tail of a rule, with its suffix's length and whether a wildcard lies below it."""
         icann, private = self._sections
         tails: set[str] = set()
         for rule in icann + private:
@@ -95,25 +100,31 @@ class SuffixRules:
             while tail and tail not in tails:
                 tails.add(tail)
                 tail = tail.partition(".")[2]
-        ordered = sorted(tails, key=len)
-        parents = {tail.partition(".")[2] for tail in ordered}
-        tree: dict[str, object] = {
-            "tail": ordered,
-            "has_children": [tail in parents for tail in ordered],
-        }
-        for name, rules in zip(_KINDS, ({*icann}, {*icann, *private}), strict=True):
-            at, below = [], {"": 1}
-            for tail in ordered:
-                depth, length = tail.count(".") + 1, below[tail.partition(".")[2]]
-                if "!" + tail in rules:
-                    length = depth - 1
-                elif tail in rules:
-                    length = depth
-                at.append(length)
-                below[tail] = depth + 1 if "*." + tail in rules else length
-            tree[name] = pl.Series(at, dtype=pl.Int32)
-            tree[f"{name}_below"] = pl.Series([below[tail] for tail in ordered], dtype=pl.Int32)
-        return pl.DataFrame(tree)
+        parents = {tail: tail.partition(".")[2] for tail in sorted(tails, key=len)}
+        tree = pl.DataFrame({"tail": list(parents), "parent": list(parents.values())})
+        for kind, rules in zip(_KINDS, ({*icann}, {*icann, *private}), strict=True):
+            wild = {rule[2:] for rule in rules if rule[0] == "*"}
+            lengths: dict[str, int] = {}
+            for tail, parent in parents.items():
+                if parent and "!" + tail in rules:
+                    lengths[tail] = len(parent) + 1
+                elif not parent or parent in wild or tail in rules:
+                    lengths[tail] = len(tail) + 1
+                else:
+                    lengths[tail] = lengths[parent]
+            tree = tree.with_columns(
+                pl.Series(kind, list(lengths.values()), dtype=pl.UInt32),
+                pl.Series(f"{kind}_wild", [tail in wild for tail in parents]),
+            )
+        return tree.with_columns(
+            prefix=reverse_labels(pl.col("tail")),
+            has_children=pl.col("tail").is_in(pl.col("parent").implode()),
+        ).drop("tail", "parent")
+
+
+def reverse_labels(name: pl.Expr) -> pl.Expr:
+    """`www.example.com` as `com.example.www.`."""
+    return name.str.split(".").list.reverse().list.join(".") + "."
 
 
 _KINDS = ("icann", "all")

@@ -13,6 +13,7 @@ from starlette.types import ASGIApp
 from urlyard.api import Yard
 from urlyard.errors import BusyError, NoStoreError, TimeLimitError, UrlyardError, UsageError
 from urlyard.web import downloads
+from urlyard.web.fields import FIELDS, Kind
 from urlyard.web.guard import Guard
 from urlyard.web.pages import hosts, overview, sources, urls
 from urlyard.web.templating import render, static_text
@@ -20,21 +21,24 @@ from urlyard.web.view import View
 
 Question = Callable[[Yard, View], dict[str, Any]]
 
-# Each page's function, which names its template, and what its address holds besides filters.
+_DIFF = (*FIELDS, *sources.DIFF_SETTINGS)
+_REJECTS = (*sources.REJECT_FILTERS, "reason")
+# Each page's function, which names its template, and what its address may hold.
 _PAGES: dict[str, tuple[Question, Sequence[str]]] = {
-    "/": (overview.overview, ()),
-    "/urls": (urls.urls, ("after", "back", "skip")),
-    "/url": (urls.url, ("skip",)),
-    "/hosts": (hosts.hosts, ("skip",)),
+    "/": (overview.overview, (*FIELDS,)),
+    "/urls": (urls.urls, (*FIELDS, "after", "back", "skip")),
+    "/url": (urls.url, ("id", "url", "skip")),
+    "/hosts": (hosts.hosts, (*FIELDS, "skip")),
     "/host": (hosts.host, ("name",)),
-    "/addresses": (hosts.addresses, ("skip",)),
-    "/address": (hosts.address, ("skip",)),
-    "/sources": (sources.sources, ()),
-    "/diff": (sources.diff, (*sources.DIFF_SETTINGS, "skip")),
-    "/rejects": (sources.rejects, ("reason", "skip")),
+    "/addresses": (hosts.addresses, (*FIELDS, "skip")),
+    "/address": (hosts.address, ("ip", "skip")),
+    "/sources": (sources.sources, (*FIELDS,)),
+    "/diff": (sources.diff, (*_DIFF, "skip")),
+    "/rejects": (sources.rejects, (*_REJECTS, "skip")),
 }
 _STATIC = {"/static/style.css": "text/css", "/static/icon.svg": "image/svg+xml"}
-_DOWNLOADS = {f"/download/{name}": name for name in downloads.NAMES}
+# Each download, and the page whose whole result it is.
+_DOWNLOADS = {f"/download/{name}": "/" + name.partition(".")[0] for name in downloads.NAMES}
 ROUTES: tuple[str, ...] = (*_PAGES, *_DOWNLOADS, *_STATIC)
 _RETRY_SECONDS = "5"
 _NAME_SOURCES = ("source", "not_source", "left", "right")
@@ -47,22 +51,25 @@ def explorer(yard: Yard, patient_yard: Yard, token: str | None = None) -> ASGIAp
         view = _view(request)
         if len(view.pairs) < len(request.query_params.multi_items()):
             return RedirectResponse(str(view), 303)
-        question, settings = _PAGES[view.path]
-        view.check(settings)
+        question, known = _PAGES[view.path]
+        view.check(known)
         values = question(yard, view)
         if values.get("found", True) is None:
             return problem(request, "absent", 404)
+        # A bookmark may outlast the rows that it paged through.
+        if "page" in values and not values["page"].rows and values["page"].first:
+            return RedirectResponse(str(view.to()), 303)
         return HTMLResponse(render(question.__name__, db=yard.name, view=view, **values))
 
     def file(request: Request) -> Response:
         view = _view(request)
-        view.check((*sources.DIFF_SETTINGS, "reason"))
-        return downloads.download(patient_yard, view, _DOWNLOADS[view.path])
+        view.check(_PAGES[_DOWNLOADS[view.path]][1])
+        return downloads.download(patient_yard, view, view.path.removeprefix("/download/"))
 
     def problem(request: Request, kind: str, status: int, message: str = "") -> Response:
         view = _view(request)
         if view.path not in _PAGES:
-            view = view.to("/urls")
+            view = view.at(_DOWNLOADS[view.path]) if view.path in _DOWNLOADS else View("")
         html = render("problem", db=yard.name, view=view, problem=kind, message=message)
         again = {"Retry-After": _RETRY_SECONDS, "Refresh": _RETRY_SECONDS}
         return HTMLResponse(html, status, again if kind == "busy" else None)
@@ -79,9 +86,11 @@ def explorer(yard: Yard, patient_yard: Yard, token: str | None = None) -> ASGIAp
 
 
 def _view(request: Request) -> View:
-    """Without the blank fields that a form sends."""
-    pairs = request.query_params.multi_items()
-    return View(request.scope["path"], tuple(dict.fromkeys(pair for pair in pairs if pair[1])))
+    """Without the blank fields that a form sends, or switches that are off."""
+    pairs = (pair for pair in request.query_params.multi_items() if pair[1])
+    view = View(request.scope["path"], tuple(dict.fromkeys(pairs)))
+    off = [n for n, field in FIELDS.items() if field.kind is Kind.SWITCH and not view.is_on(n)]
+    return View(view.path, tuple(pair for pair in view.pairs if pair[0] not in off))
 
 
 def _classify(error: Exception, view: View) -> tuple[str, int]:

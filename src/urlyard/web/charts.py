@@ -1,12 +1,16 @@
 """The rows of `Yard.stats` as totals and bar charts, with the view that each bar leads to."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from urlyard.parse.readable import unicode_host
-from urlyard.web.view import View
+from urlyard.query import terms
+from urlyard.query.filters import split_commas
+from urlyard.web.fields import NO_EXTENSION
+from urlyard.web.view import View, host_term
 
 _TITLES = {
     "domain": ("Domains", "URLs"),
@@ -51,7 +55,8 @@ def summarise(stats: Iterable[Any], view: View) -> Summary:
     wholes = {"URLs": totals["urls"], "hosts": totals["hosts"], "entries": totals["rejects"]}
     charts = {}
     for section, (title, unit) in _TITLES.items():
-        if bars := [_bar(view, section, *row) for row in sections[section].items()]:
+        rows = sections[section].items()
+        if bars := [_bar(view, section, *row, sections["suffix"]) for row in rows]:
             charts[section] = Chart(title, unit, wholes[unit], bars)
     return Summary(totals, charts)
 
@@ -60,18 +65,40 @@ def other_spelling(host: str) -> str:
     return ("xn--" in host and unicode_host(host)) or ""
 
 
-def _bar(view: View, section: str, name: str, count: int) -> Bar:
+def _bar(view: View, section: str, name: str, count: int, suffixes: Container[str]) -> Bar:
     if section == "reject":
         return Bar(name, count, view.only("source", "not_source").to("/rejects", reason=name))
     if section in ("depth", "length"):
         return Bar(name.replace("-", "–"), count, _within(view, section, name))
     if section == "ext":
-        return Bar(f".{name}" if name else "none", count, view.to(ext=name))
-    # A filter on a subdomain is narrower than its domain's bar, and must not be widened to it.
-    below = [value for value in view.values(section) if value.lower().endswith(f".{name}")]
-    narrower = below if section == "domain" and below and name not in view.values(section) else name
-    changes: dict[str, Any] = {section: narrower}
+        return Bar(f".{name}" if name else "none", count, view.to(ext=_endings(view, name)))
+    changes: dict[str, Any] = {section: host_term(name)}
+    if section == "domain":
+        # A host that is a suffix stands for itself, not for the domains under it.
+        bare = "." not in name or name in suffixes
+        changes = {"host": host_term(name)} if bare else {"domain": _domains(view, name)}
     return Bar(name, count, view.to(**changes), other_spelling(name))
+
+
+def _domains(view: View, name: str) -> list[str]:
+    """A filter on a subdomain is narrower than its domain's bar, and must not be widened to it."""
+    names = [terms.domain(term) for term in split_commas(view.values("domain"))]
+    if any(f".{name}".endswith(f".{each}") for each in names):
+        return [host_term(name)]
+    return [host_term(each) for each in [n for n in names if n.endswith(f".{name}")] or [name]]
+
+
+def _endings(view: View, name: str) -> list[str]:
+    """Nor must `tar.gz` be widened to `gz`, or `001`, which counts as no extension, to none."""
+    given = [term.lstrip("*.").lower() for term in split_commas(view.values("ext"))]
+    if (name or NO_EXTENSION) in given or name in given:
+        return [name]
+    return [term for term in given if _extension_of(term) == name] or [name]
+
+
+def _extension_of(ending: str) -> str:
+    last = ending.rpartition(".")[2]
+    return last if re.fullmatch(r"[0-9]?[a-z][a-z0-9]{0,15}", last) else ""
 
 
 def _within(view: View, measure: str, band: str) -> View:

@@ -12,7 +12,7 @@ from urlyard.parse.readable import readable_text, readable_url
 from urlyard.web import text
 from urlyard.web.charts import other_spelling
 from urlyard.web.fields import FIELDS, GROUPS
-from urlyard.web.view import link
+from urlyard.web.view import host_term, link
 
 
 def render(template: str, **values: Any) -> str:
@@ -64,6 +64,7 @@ _ENVIRONMENT.filters.update(
     counted=_counted,
     # For a form's values, which must come back as they went.
     exact=escape,
+    host_term=host_term,
     mask=text.mask,
     mask_entry=text.mask_entry,
     number="{:,}".format,

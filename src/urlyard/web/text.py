@@ -7,8 +7,18 @@ from urlyard.outputs.cells import for_terminal
 MASK = "••••"
 _LONGEST = 600
 # Anywhere in the text, since a query may hold another URL.
-_PASSWORD = re.compile(r"(://[^/?#:\s]*:)[^/?#]+@")
-_ENCODED_PASSWORD = re.compile(r"(?i)(%3A%2F%2F(?:(?!%2F|%3A)[^/&#])*%3A)(?:(?!%2F)[^/&#])+(?=%40)")
+_PASSWORD = re.compile(r"(//[^/?#:\s]*:)[^/?#]+@")
+# Encoders differ in which marks they escape, and a redirect within a redirect escapes them again.
+_ENCODED_PASSWORD = re.compile(
+    r"""(
+        (?P<slash>/|%(?:25)*2F) (?P=slash)
+        (?: (?!(?P=slash)|%(?:25)*3A) [^/?&#:\s] )*
+        (?: :|%(?:25)*3A )
+    )
+    (?: (?!(?P=slash)) [^/?&#] )+
+    (?= @|%(?:25)*40 )""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _SCHEME = re.compile(r"(?i)[^:@]*:[/\\]{2}|\W*(?:https?|ftp|wss?|mailto):")
 
 
@@ -16,7 +26,7 @@ def mask(text: str) -> str:
     """Hide the passwords of well-formed URLs."""
     if "@" in text:
         text = _PASSWORD.sub(rf"\1{MASK}@", text)
-    return _ENCODED_PASSWORD.sub(rf"\1{MASK}", text) if "%40" in text else text
+    return _ENCODED_PASSWORD.sub(rf"\1{MASK}", text) if "%" in text else text
 
 
 def mask_entry(text: str) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
@@ -43,9 +43,8 @@ class View:
     def is_on(self, name: str) -> bool:
         return self.get(name, "0").lower() not in ("0", "false", "no", "off")
 
-    def check(self, settings: Iterable[str]) -> None:
-        """A misspelt filter must not pass for one that matches everything."""
-        known = {*FIELDS, *settings}
+    def check(self, known: Container[str]) -> None:
+        """A misspelt or unused filter must not pass for one that matches everything."""
         for name, _ in self.pairs:
             if name not in known:
                 raise UsageError(f"This page has no filter named {name!r}. Remove it.")
@@ -78,7 +77,7 @@ class View:
             return [_number(name, value) for value in values]
         if name in ("domain", "not_domain") and any(value.startswith("@") for value in values):
             raise UsageError("The explorer reads no @FILE. Name each domain.")
-        return ["" if (name, value) == ("ext", NO_EXTENSION) else value for value in values]
+        return [_as_typed(name, value) for value in values]
 
     def to(self, path: str | None = None, **changes: Any) -> View:
         """The first page of this view, or of another page under the same filters."""
@@ -104,16 +103,18 @@ class View:
         pairs = (pair for pair in self.pairs if pair[0] in names or pair[0] not in FIELDS)
         return View(self.path, tuple(pairs))
 
-    def command(self, db: str, *words: str) -> str:
+    def command(self, db: str, *words: str, arguments: Sequence[str] = ()) -> str:
         """The command line that asks the same."""
         flags = []
         for name, value in self.chosen:
             flag = "--" + name.replace("_", "-")
             if FIELDS[name].kind is not Kind.SWITCH:
-                flags += [flag, "" if (name, value) == ("ext", NO_EXTENSION) else value]
+                flags += [flag, _as_typed(name, value)]
             elif self.is_on(name):
                 flags.append(flag)
-        return shlex.join(["urlyard", *words, "--db", db, *flags])
+        if any(argument.startswith("-") for argument in arguments):
+            arguments = ["--", *arguments]
+        return shlex.join(["urlyard", *words, "--db", db, *flags, *arguments])
 
     def __str__(self) -> str:
         query = urlencode(self.pairs, errors="surrogateescape")
@@ -122,6 +123,15 @@ class View:
 
 def link(path: str, **values: Any) -> View:
     return View(path).to(**values)
+
+
+def host_term(name: str) -> str:
+    """A stored host, as a filter that finds it. Filters give `,` and `*` a meaning of their own."""
+    return name.replace(",", "%2C").replace("*", "%2A")
+
+
+def _as_typed(name: str, value: str) -> str:
+    return value.replace(NO_EXTENSION, "") if name == "ext" else value
 
 
 def _number(name: str, text: str) -> int:

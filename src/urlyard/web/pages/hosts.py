@@ -6,7 +6,7 @@ from typing import Any
 
 from urlyard.api import Yard
 from urlyard.web.paging import by_position
-from urlyard.web.view import View
+from urlyard.web.view import View, host_term
 
 _ROWS = 15
 _DIRECTORIES = 10
@@ -24,7 +24,7 @@ def host(yard: Yard, view: View) -> dict[str, Any]:
     found = next(iter(list(yard.hosts(host=view.need("name")))), None)
     if found is None:
         return {"found": None}
-    name, addresses = found.name, getattr(found, "addresses", [])
+    name, addresses = host_term(found.name), getattr(found, "addresses", [])
     questions = {
         "patterns": yard.patterns(_ROWS + 1, host=name),
         "tree": yard.tree(n=_DIRECTORIES, host=name),
@@ -40,7 +40,7 @@ def host(yard: Yard, view: View) -> dict[str, Any]:
         fetched: Iterable[list[Any]] = pool.map(list, questions.values())
         answers = dict(zip(questions, fetched, strict=True))
     answers["tree"] = _fullest_first(answers["tree"])
-    answers["neighbours"] = [row for row in answers.get("neighbours", []) if row.name != name]
+    answers["neighbours"] = [row for row in answers.get("neighbours", []) if row.name != found.name]
     return {"found": found, "most": _ROWS, "mixed": [], "addresses": [], **answers}
 
 

@@ -11,6 +11,7 @@ from urlyard.web.paging import by_position
 from urlyard.web.view import View
 
 DIFF_SETTINGS = ("left", "right", "only", "by", "ignore", "ignore_param")
+REJECT_FILTERS = ("source", "not_source", "limit")
 _WIDEST_MATRIX = 12
 _MOST_REASONS = 50
 
@@ -50,7 +51,7 @@ def diff(yard: Yard, view: View) -> dict[str, Any]:
         return rows
 
     page = by_position(view, first_rows)
-    words = ["diff", view.get("left"), view.get("right"), "--only", view.get("only", "left")]
+    words = ["diff", "--only", view.get("only", "left")]
     for name in ("by", "ignore", "ignore_param"):
         words += [word for v in view.values(name) for word in (f"--{name.replace('_', '-')}", v)]
     return {
@@ -59,13 +60,12 @@ def diff(yard: Yard, view: View) -> dict[str, Any]:
         # No URL has id 0, which spares counting them.
         "names": [row.name for row in yard.sources(id=0)],
         "switches": SWITCHES,
-        "command": view.command(yard.name, *words),
+        "command": view.command(yard.name, *words, arguments=[view.get("left"), view.get("right")]),
     }
 
 
 def rejected(yard: Yard, view: View, limit: int | None) -> Result[Any]:
-    picked = view.only("source", "not_source").filters
-    return yard.rejects(**picked, reason=view.values("reason"), limit=limit)
+    return yard.rejects(**view.filters, reason=view.values("reason"), limit=limit)
 
 
 def rejects(yard: Yard, view: View) -> dict[str, Any]:
@@ -74,5 +74,5 @@ def rejects(yard: Yard, view: View) -> dict[str, Any]:
     return {
         "page": by_position(view, lambda count: rejected(yard, view, count)),
         "summary": summarise(yard.stats(**picked.filters, id=0, limit=_MOST_REASONS), picked),
-        "command": picked.command(yard.name, "rejects", *reasons),
+        "command": view.command(yard.name, "rejects", *reasons),
     }

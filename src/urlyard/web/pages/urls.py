@@ -5,7 +5,7 @@ from typing import Any
 from urlyard.api import Yard
 from urlyard.web.charts import summarise
 from urlyard.web.paging import by_key, by_position, rows_wanted
-from urlyard.web.view import View
+from urlyard.web.view import View, host_term
 
 _FIELDS = ("id", "url", "host")
 _SEARCHES = {"contains", "match", "param"}
@@ -34,7 +34,7 @@ def url(yard: Yard, view: View) -> dict[str, Any]:
     found = next(iter(list(yard.export(fields, limit=1, **view.filters))), None)
     if found is None:
         return {"found": None}
-    same: dict[str, Any] = {"id": found.id, "host": found.host}
+    same: dict[str, Any] = {"id": found.id, "host": host_term(found.host)}
     return {
         "found": found,
         "page": by_position(view, lambda count: yard.sightings(**same, limit=count)),

@@ -1,0 +1,86 @@
+"""Links and commands keep their word when names and filters are odd."""
+
+import html
+import re
+import shlex
+
+import pytest
+from support.browser import serving
+from support.explorer import get, links, text_of
+
+import urlyard
+
+URLS = [
+    "http://a,b.example/x",
+    "http://co.uk/",
+    "http://shop.co.uk/",
+    "http://www.example.com/a.tar.gz",
+    "http://www.example.com/b.gz",
+    "http://www.example.com/c.001",
+    "http://www.example.com/d",
+    "http://bücher.example.com/",
+    "http://other.example.com/e.gz",
+]
+
+
+@pytest.fixture(scope="module")
+def odd(tmp_path_factory):
+    yard = urlyard.open(tmp_path_factory.mktemp("odd") / "odd.duckdb")
+    yard.add([*URLS, "one", "two"], source="-old")
+    yard.add(URLS[1:], source="new")
+    with serving(yard.name) as origin:
+        yield origin
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "",
+        "ext=tar.gz&ext=001",
+        "ext=gz",
+        "domain=www.example.com,co.uk",
+        "domain=b%C3%BCcher.example.com.",
+    ],
+)
+def test_a_bar_leads_to_a_page_with_its_count(odd, query):
+    bars = re.findall(
+        r'<a class="bar" href="([^"]*)".*?class="count">(\d+)<',
+        get(odd, f"/?{query}").body,
+        re.DOTALL,
+    )
+    assert len(bars) > 5
+    for address, count in bars:
+        if not re.search("/rejects|depth|length|scheme", address):
+            text = text_of(get(odd, html.unescape(address)).body)
+            assert re.search(r"(\d+) URLs?\b", text)[1] == count, address
+
+
+def test_a_host_with_a_comma_can_be_reached(odd):
+    for start in ("/urls?limit=1", "/diff?left=-old&right=new&by=host"):
+        (to,) = (to for to in links(get(odd, start).body) if to.startswith("/host?"))
+        assert "/x 1" in text_of(get(odd, to).body)
+    assert "as stored" in get(odd, "/url?id=1").body
+
+
+@pytest.mark.parametrize(
+    ("path", "lines"),
+    [
+        ("/diff?left=-old&right=new", 1),
+        ("/urls?ext=gz,(none)&domain=www.example.com", 4),
+        ("/rejects?limit=1", 1),
+    ],
+)
+def test_the_command_lists_what_the_page_does(odd, cli, path, lines):
+    page = get(odd, path).body
+    command = html.unescape(re.search(r"command line</span> <code>(.*?)</code>", page)[1])
+    _, verb, *rest = shlex.split(command)
+    printed = cli(verb, "--format", "jsonl", *rest).stdout
+    assert len(printed.splitlines()) == page.count('<code class="url">') == lines
+
+
+@pytest.mark.parametrize(
+    ("path", "onwards"),
+    [("/hosts?skip=500", "/hosts"), ("/urls?after=500", "/urls"), ("/?idn=0&ext=gz", "/?ext=gz")],
+)
+def test_what_would_mislead_is_dropped_from_the_address(odd, path, onwards):
+    assert get(odd, path).headers["Location"] == onwards

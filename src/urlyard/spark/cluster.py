@@ -4,6 +4,7 @@ import logging
 import os
 import re
 import shutil
+import signal
 import socket
 import sys
 import tempfile
@@ -94,10 +95,20 @@ def _start(master: str, settings: Settings) -> SparkSession:
     conf = SparkConf().setMaster(master).setAppName("urlyard")
     for name, value in options.items():
         conf.setIfMissing(name, value)
-    # These write a trace to stderr before they raise.
+    # These log a trace before they raise. py4j does so on the root logger.
     for name in ("SQLQueryContextLogger", "DataFrameQueryContextLogger"):
         PySparkLogger.getLogger(name).setLevel(logging.CRITICAL)
-    return SparkSession.builder.config(conf=conf).getOrCreate()
+    logging.getLogger().addFilter(_is_not_from_py4j)
+    on_interrupt = signal.getsignal(signal.SIGINT)
+    session = SparkSession.builder.config(conf=conf).getOrCreate()
+    # pyspark's own handler calls Java in the middle of another call. Stopping cancels the jobs.
+    if on_interrupt is not None and signal.getsignal(signal.SIGINT) is not on_interrupt:
+        signal.signal(signal.SIGINT, on_interrupt)
+    return session
+
+
+def _is_not_from_py4j(record: logging.LogRecord) -> bool:
+    return "py4j" not in Path(record.pathname).parts
 
 
 def _answers(address: str) -> bool:

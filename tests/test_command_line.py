@@ -69,6 +69,8 @@ def test_load_reports_on_stderr_and_prints_only_what_was_asked(cli):
         ("export --domain @nope.txt", 1, "Cannot read nope.txt"),
         ("export --shards 2 -o a.csv", 2, "Use --format"),
         ("sql \udcff", 2, "not valid UTF-8"),
+        ("check mysql://ann:pw@h/x", 2, "(mysql://ann@h/x)"),
+        ("load mysql://ann:pw@h/x", 1, "/ann@h/x"),
         ("exprot", 2, "No such command"),
     ],
 )

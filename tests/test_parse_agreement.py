@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 from ada_url import URL
 from publicsuffixlist import PublicSuffixList
-from support.fuzz_targets import one_by_one
+from support.fuzz_targets import SEEDS, TARGETS, one_by_one
 from support.spellings import spellings
 
 from urlyard.escape import escape, unescape
@@ -113,3 +113,9 @@ def test_values_with_one_hash_stay_apart(monkeypatch):
     order = list(dict.fromkeys(values))
     assert pl.Series(values).filter(distinct.is_first).to_list() == order
     assert distinct.numbers().to_list() == [order.index(value) for value in values]
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_the_fuzzers_properties_hold_on_its_seeds(target):
+    for seed in SEEDS:
+        target(seed)

@@ -1,6 +1,7 @@
 """The one place where errors become messages and exit statuses."""
 
 import os
+import re
 import sys
 
 import click
@@ -11,6 +12,7 @@ from urlyard.outputs.cells import for_terminal
 
 def report_failure(error: BaseException) -> int:
     if isinstance(error, click.ClickException):
+        error.message = _without_passwords(error.message)
         error.show()
         return error.exit_code
     if isinstance(error, KeyboardInterrupt | click.Abort):
@@ -27,9 +29,15 @@ def report_failure(error: BaseException) -> int:
         message = f"{error.strerror or error}. Check the disk and where the output goes."
     else:
         raise error
-    for line in f"Error: {message}".split("\n"):
+    for line in f"Error: {_without_passwords(message)}".split("\n"):
         click.echo(for_terminal(line), err=True)
     return 2 if isinstance(error, UsageError) else 1
+
+
+def _without_passwords(message: str) -> str:
+    """A database's address ends up in a message when --db is forgotten before it."""
+    message = re.sub(r"(:/+[^\s:/@]*):\S*@", r"\1@", message)
+    return re.sub(r"(?i)(password=)[^\s&]+", r"\1***", message)
 
 
 def silence_stdout() -> None:

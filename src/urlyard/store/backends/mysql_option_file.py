@@ -37,7 +37,7 @@ def client_options(named: str | None) -> dict[str, str]:
 
 def _text(named: str | None) -> str:
     try:
-        content = Path(named or _USUAL_FILE).expanduser().read_bytes()
+        content = Path(os.path.expanduser(named or _USUAL_FILE)).read_bytes()  # noqa: PTH111
     except (OSError, RuntimeError):
         if named:
             raise UsageError(f"Cannot read the option file {named}. Check its name.") from None

@@ -7,6 +7,7 @@ import lzma
 import os
 import random
 import signal
+import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -213,18 +214,23 @@ def executors(cluster):
     driver = cluster._jvm.ProcessHandle.current()
     children = driver.children().toArray()
     pid = cluster._jvm.java.lang.Class.forName("java.lang.ProcessHandle").getMethod("pid", None)
-    return {pid.invoke(child, None) for child in children}
+    return {
+        number
+        for number in (pid.invoke(child, None) for child in children)
+        if "ExecutorBackend" in subprocess.getoutput(f"ps -ww -o args= -p {number}")
+    }
 
 
 @pytest.mark.parametrize("sign", ["urls-*", "url/*"], ids=["parsing", "merging"])
 def test_killing_an_executor_changes_nothing(cluster, yard, embedded, tmp_path, sign):
     (tmp_path / "list").write_bytes(text(9, 40_000))
+    cluster.range(2).count()  # Waits for an executor.
+    victim = min(executors(cluster))
     with ThreadPoolExecutor(1) as pool:
         loading = pool.submit(yard.load, tmp_path / "list")
         while not any(tmp_path.glob(f"store/_drafts/*/{sign}")):
             assert not loading.done(), loading.result()
             time.sleep(0.005)
-        victim = min(executors(cluster))
         os.kill(victim, signal.SIGKILL)
         assert not loading.done()
         assert totals(loading.result()) == totals(embedded.load(tmp_path / "list"))

@@ -9,6 +9,7 @@ import urlyard
 
 pytest.importorskip("pyspark")
 
+from urlyard.spark import cluster as starting
 from urlyard.spark import session, tables
 
 FIRST = [f"https://{'www.' * (n % 2)}h{n % 7}.example/{'d/' * (n % 3)}{n}.pdf" for n in range(40)]
@@ -127,3 +128,11 @@ def test_export(store, tmp_path, monkeypatch, format, options):
     assert b"".join(path.read_bytes() for path in shards) == expected.read_bytes() != b""
     assert {path.suffix for path in shards} == {expected.suffix}
     assert len(shards) > 1 or "domain" in options
+
+
+def test_a_cluster_with_executors_is_not_waited_for(store, cluster, monkeypatch):
+    assert store.spark.count() > 0
+    starting._await_executors(cluster, "the cluster", wait=0)
+    monkeypatch.setattr(starting, "_DRIVER_AND_ONE_EXECUTOR", 99)
+    with pytest.raises(urlyard.StoreError, match="gave no executor"):
+        starting._await_executors(cluster, "the cluster", wait=0)

@@ -32,6 +32,7 @@ _MASTER = re.compile(
 )
 _CONNECT_SECONDS = 5
 _LEAST_HEAP_MB = 1024
+_DRIVER_AND_ONE_EXECUTOR = 2
 _JAVA_REMEDY = "Install Java 17 or later, and put it on PATH or set JAVA_HOME."
 
 
@@ -148,8 +149,7 @@ def _await_executors(session: SparkSession, master: str, wait: float) -> None:
         return
     context = session.sparkContext._jsc.sc()
     deadline = time.monotonic() + wait
-    # The driver counts as one.
-    while context.getExecutorMemoryStatus().size() < 2:
+    while context.getExecutorMemoryStatus().size() < _DRIVER_AND_ONE_EXECUTOR:
         if context.isStopped() or time.monotonic() > deadline:
             raise StoreError(
                 f"{master} gave no executor in {wait:g} s. Check that it is a Spark master "

@@ -26,7 +26,8 @@ from urlyard.store.store import Store
 
 _BATCH_ROWS = 4096
 _PARAMETER = re.compile(r"\$([a-z]\w*)")
-_EXTENSION = "lower(regexp_extract(right(u.path, 11), '[.]([0-9]*[A-Za-z][A-Za-z0-9]*)$', 1))"
+# Spark needs to be told that a pattern is raw text, and that the whole match is wanted.
+_EXTENSION = re.sub(r"(regexp_extract\([^,]+, )('[^']*')\)", r"\1r\2, 0)", expressions.EXTENSION)
 _SUBQUERY = r"(\(SELECT (?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))"
 # Spark answers NOT IN by gathering the subquery's rows on the driver, however many they are.
 _NOT_IN = (

@@ -201,3 +201,26 @@ filer:/b /mnt/bad nfs rw,nolock 0 0
 )
 def test_mounts_without_the_guarantee_are_known(path, verdict):
     assert unsafe_mount(Path(path), MOUNTS) == verdict
+
+
+def test_a_home_folder_of_no_user_is_a_missing_store():
+    with pytest.raises(urlyard.StoreError, match="no store at parquet:~nouser/x"):
+        urlyard.open("parquet:~nouser/x").count()
+
+
+@pytest.mark.parametrize("field", ["path", "rows", "first", "last"])
+def test_a_wrong_value_in_the_manifest_is_named_as_damage(folder, field):
+    content = json.loads((folder / "manifest.json").read_text())
+    content["tables"]["url"][0][field] = None
+    (folder / "manifest.json").write_text(json.dumps(content))
+    with pytest.raises(urlyard.StoreError, match="is damaged"):
+        urlyard.open(f"parquet:{folder}").count(domain="h1.example")
+
+
+def test_a_store_that_lacks_a_file_is_refused_and_not_tidied(folder):
+    min(folder.glob("url/*")).rename(folder / "url" / "newer.parquet")
+    store = ParquetStore(str(folder), Settings(memory=10**9, wait=0))
+    for opening in (store.read(), store.write(create=True)):
+        with pytest.raises(urlyard.StoreError, match=r"has lost url/.*backup"), opening:
+            pass
+    assert (folder / "url" / "newer.parquet").exists()

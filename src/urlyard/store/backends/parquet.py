@@ -41,7 +41,8 @@ class ParquetStore(Backend):
         self.settings = settings
         folder = folder.removeprefix("file://") if folder.startswith("file:///") else folder
         require_posix(self.label, folder)
-        self.folder = Path(os.path.realpath(Path(folder).expanduser()))
+        # Path.expanduser raises if there is no such user.
+        self.folder = Path(os.path.realpath(os.path.expanduser(folder)))  # noqa: PTH111
 
     def require_changes(self) -> None:
         raise StoreError(
@@ -58,6 +59,7 @@ class ParquetStore(Backend):
                 with suppress(FileNotFoundError, NotADirectoryError):
                     stack.enter_context(locked(self.folder / _READERS_LOCK, shared=True))
                 manifest = self._manifest()
+                self._require_files(manifest)
             if not manifest:
                 raise self._no_store()
             connection = stack.enter_context(closing(scratch_database(self.settings.memory)))
@@ -74,8 +76,10 @@ class ParquetStore(Backend):
                     raise self._no_store()
                 is_new_folder = not self.folder.exists()
                 stack.enter_context(self._writer_lock())
-                stack.callback(self._tidy, remove_folder=is_new_folder)
                 manifest = self._manifest()
+                # Before any tidying: with an outdated manifest, that would delete the newer files.
+                self._require_files(manifest)
+                stack.callback(self._tidy, remove_folder=is_new_folder)
                 draft = self._start_draft(manifest)
             connection = stack.enter_context(closing(scratch_database(self.settings.memory)))
             writer = ParquetWriter(connection, self.label, self.folder, manifest)
@@ -100,6 +104,14 @@ class ParquetStore(Backend):
                 "Give --db a store's folder, or a new one."
             )
         return {}
+
+    def _require_files(self, manifest: Manifest) -> None:
+        for parts in manifest.values():
+            for part in parts:
+                if not (self.folder / part.path).exists():
+                    raise StoreError(
+                        f"{self.label} has lost {part.path}. Restore it from a backup."
+                    )
 
     @contextmanager
     def _writer_lock(self) -> Iterator[None]:

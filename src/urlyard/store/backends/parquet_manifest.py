@@ -71,12 +71,21 @@ def read_manifest(folder: Path, label: str) -> Manifest:
         manifest = {name: [Part(**part) for part in listed[name]] for name in listed}
         if manifest and not all(manifest[table.name] for table in TABLES):
             raise ValueError("a table has no file")
+        for name, parts in manifest.items():
+            if not all(_is_sound(part, name) for part in parts):
+                raise ValueError("a file is described wrongly")
     except (ValueError, KeyError, TypeError) as error:
         raise StoreError(
             f"The {MANIFEST} in {label} is damaged or not urlyard's, and was left untouched. "
             "Restore it from a backup, or check --db."
         ) from error
     return manifest
+
+
+def _is_sound(part: Part, table: str) -> bool:
+    is_by_name = part.rows and table in (URL.name, HOST.name)
+    texts = (part.path, part.first, part.last) if is_by_name else (part.path,)
+    return isinstance(part.rows, int) and all(isinstance(text, str) for text in texts)
 
 
 def write_manifest(folder: Path, draft: Path, manifest: Manifest) -> None:

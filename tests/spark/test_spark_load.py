@@ -9,6 +9,7 @@ import random
 import signal
 import subprocess
 import time
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -21,10 +22,10 @@ import urlyard
 
 pytest.importorskip("pyspark")
 
-from urlyard.spark import routes, tables, upkeep
+from urlyard.spark import routes, tables, tasks, upkeep
 
 AWKWARD = (
-    b"\xef\xbb\xbfURL\r\n"
+    b"\xef\xbb\xbf# before the heading\n\nURL\r\n"
     b"HTTP://Example.COM:80/a/../b?x#\r\r\n"
     b"# a comment\n\n"
     b"https://example.com/caf\xe9\rhttps://example.com/a https://example.com/b\n"
@@ -207,6 +208,44 @@ def test_a_wrong_column_is_refused_and_leaves_no_folder(cluster, yard, tmp_path)
     with pytest.raises(urlyard.UsageError, match="holds bigint"):
         yard.add_spark(cluster.range(1), "id")
     assert not (tmp_path / "store").exists()
+
+
+def test_a_table_late_in_a_list_is_refused_as_in_a_local_load(yard, embedded, tmp_path):
+    rows = "".join(f"https://a.example/{n},Title {n},200\n" for n in range(50))
+    (tmp_path / "joined").write_bytes(text(10, 12_000) + rows.encode())
+    for each in (embedded, yard):
+        with pytest.raises(urlyard.InputError, match=r"has columns.*--format list"):
+            each.load(tmp_path / "joined")
+    on_spark, local = (each.load(tmp_path / "joined", format="list") for each in (yard, embedded))
+    assert totals(on_spark) == totals(local)
+
+
+@pytest.mark.parametrize("options", [{"format": "csv"}, {"encoding": "shift_jis"}])
+def test_options_are_not_dropped_for_hadoops_own_compressions(yard, tmp_path, options):
+    (tmp_path / "links.deflate").write_bytes(zlib.compress(text(12, 10)))
+    with pytest.raises(urlyard.UsageError, match="only as a UTF-8 list"):
+        yard.load(tmp_path / "links.deflate", **options)
+
+
+def test_tasks_that_fail_after_writing_count_once(yard, embedded, tmp_path, monkeypatch):
+    (tmp_path / "list").write_bytes(AWKWARD + text(11, 500))
+    failures, reporting = tmp_path / "failures", tasks._reporting
+    failures.mkdir()
+
+    def failing_once(task):
+        def run(batches):
+            report, attempt = task(batches), tasks.context()
+            if not attempt.attemptNumber():
+                (failures / str(attempt.stageId())).touch()
+                raise RuntimeError("lost after its files were written")
+            return report
+
+        return reporting(run)
+
+    monkeypatch.setattr(tasks, "_reporting", failing_once)
+    assert totals(yard.load(tmp_path / "list")) == totals(embedded.load(tmp_path / "list"))
+    assert len(list(failures.iterdir())) >= len(["parsing", "hosts", "URLs", "rejects"])
+    assert contents(yard) == contents(embedded)
 
 
 def executors(cluster):

@@ -15,10 +15,12 @@ import pyarrow.compute as pc
 
 from urlyard.errors import InputError
 from urlyard.parse.batch import Style
-from urlyard.readers.base import Document, Entries, entry_frame
+from urlyard.readers.base import Document, Entries, ReadOptions, entry_frame
 from urlyard.readers.documents import read_documents
 from urlyard.readers.lines import line_frames, read_lines
-from urlyard.readers.unpack import Readable
+from urlyard.readers.plain_list import without_late_table
+from urlyard.readers.source import Source
+from urlyard.readers.unpack import Bytes, Readable
 from urlyard.spark.staging import Checksum, Place, Staged, Stager
 
 
@@ -87,6 +89,8 @@ def stage_rows(
             place = Place(file.number, start, Checksum())
             texts = (_summed(place, rows) for _, rows in run)
             entries = _values(texts, style) if style else _lines(texts, is_first=not start)
+            if not style and not stager.reading.format:
+                entries = _without_table(entries, file.name)
             yield (
                 place,
                 Document(file.name, _counted(place, entries), lambda: None, lambda: read_as),
@@ -126,6 +130,20 @@ def _lines(arrays: Iterable[pa.Array], *, is_first: bool) -> Iterator[Entries]:
     """Spark cuts at LF only. Joined again, the lines get the list reader's own rules."""
     blocks = (_joined(texts) + b"\n" for texts in arrays)
     return read_lines(blocks) if is_first else map(Entries, line_frames(blocks))
+
+
+def _without_table(batches: Iterable[Entries], name: str) -> Iterator[Entries]:
+    """A local load's refusal, less its line number, which a task does not know."""
+    source = Source(Bytes(io.BytesIO(), name), ReadOptions())
+    for entries in batches:
+        try:
+            (checked,) = without_late_table([entries], source)
+        except InputError:
+            raise InputError(
+                f"{name} was taken for a list of one URL a line, but has columns. "
+                "Split it into a list and a table, or give --format list to take each line whole."
+            ) from None
+        yield checked
 
 
 def _values(arrays: Iterable[pa.Array], style: Style) -> Iterator[Entries]:

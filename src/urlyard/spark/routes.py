@@ -121,6 +121,7 @@ class _Chooser:
         if not file.size:
             return _Route("")
         if file.name.endswith(_SPARK_ONLY_ENDINGS) and _spark_can_name(file):
+            self._require_list(file)
             return _Route("text", "list, UTF-8", "value")
         if file.size >= LARGE_BYTES and _spark_can_name(file) and (route := self._cut_up(file)):
             return route
@@ -130,6 +131,15 @@ class _Chooser:
                 "Spark can read in parts. Split it, or put it on a disk that the workers share."
             )
         return _Route("" if is_local else "binaryFile")
+
+    def _require_list(self, file: InputFile) -> None:
+        options = self._options
+        is_utf8 = (options.encoding or "utf8").lower() in ("utf8", "utf-8", "utf_8")
+        if options.format not in (None, "list") or options.columns or not is_utf8:
+            raise UsageError(
+                f"Spark can read {file.name} only as a UTF-8 list. "
+                "Unpack it first, or leave out --format, --column and --encoding."
+            )
 
     def _cut_up(self, file: InputFile) -> _Route | None:
         raw = read_head(self._spark, file, _PACKED_HEAD_BYTES)

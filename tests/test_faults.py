@@ -8,9 +8,11 @@ import random
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from support import servers
@@ -204,6 +206,7 @@ def small_disk():
     yield mount
     for folder in mounted:
         subprocess.run(["umount", "--lazy", folder], check=True)
+        folder.rmdir()
 
 
 def fill(disk, room):
@@ -245,9 +248,8 @@ def test_a_full_spill_folder(db, yard, runner, small_disk):
 @pytest.mark.skipif(KILLS < 50, reason="only in `make faults`")
 @pytest.mark.parametrize("kind", servers.KINDS)
 def test_a_servers_full_disk(kind, runner, small_disk, monkeypatch):
-    disk = small_disk(runner.folder / "disk", "2g")
-    for folder in (runner.folder, *runner.folder.parents[:2]):
-        folder.chmod(0o755)
+    # A short path, since the server's socket lies in it.
+    disk = small_disk(Path(tempfile.mkdtemp()), "2g")
     monkeypatch.setattr(servers, "_home", lambda durable: disk)
     incompressible(runner.folder, 100_000, 400)
     with servers.start(kind) as server:

@@ -75,11 +75,7 @@ def _totals(scope: Scope) -> list[Row]:
         "sources",
     )
     everything = scope.url_rows == "url"
-    seen = (
-        "sighting s"
-        if everything
-        else f"{scope.sightings} s SEMI JOIN shaped u ON u.id = s.id"
-    )
+    seen = "sighting s" if everything else f"{scope.sightings} s SEMI JOIN shaped u ON u.id = s.id"
     (totals,) = scope.rows(
         f"""
         WITH by_source AS (SELECT i.source_id, sum(s.hits) AS hits

@@ -14,7 +14,7 @@ from urlyard.parse.hosts import describe_hosts
 from urlyard.parse.parts import cut_urls, split_origins
 from urlyard.store import meta
 from urlyard.store.backend import Session
-from urlyard.store.distinct import find_distinct
+from urlyard.store.distinct import find_distinct, find_few_distinct
 from urlyard.store.schema import HOST, URL, Column, Kind, Table
 from urlyard.store.sightings import count_sightings
 
@@ -58,7 +58,7 @@ class Merger:
     def _split(self, urls: pl.Series) -> tuple[pl.DataFrame, pl.DataFrame]:
         """The url table's columns but `id`; and the `id` and `name` of each new host."""
         cut = cut_urls(urls)
-        distinct_origins = find_distinct(cut["origin"])
+        distinct_origins = find_few_distinct(cut["origin"])
         origins = split_origins(cut.drop_in_place("origin").filter(distinct_origins.is_first))
         distinct_hosts = find_distinct(origins["host"])
         names = origins.drop_in_place("host").filter(distinct_hosts.is_first)

@@ -151,8 +151,11 @@ class DuckDBSession(Session):
             self.execute(f"CREATE VIEW IF NOT EXISTS {name} AS {query}")
 
     def append(self, table: Table, frame: pl.DataFrame) -> None:
-        with self._registered("appended", frame.select(list(table.types))):
-            self.execute(f"INSERT INTO {table.name} FROM appended")
+        # A column that is left out becomes NULL without being converted.
+        filled = [name for name in table.types if frame[name].null_count() < frame.height]
+        if filled:
+            with self._registered("appended", frame.select(filled)):
+                self.execute(f"INSERT INTO {table.name} BY NAME FROM appended")
 
     @contextmanager
     def stage(self, table: Table, frame: pl.DataFrame) -> Iterator[None]:
@@ -177,7 +180,7 @@ class DuckDBSession(Session):
     @contextmanager
     def _registered(self, name: str, frame: pl.DataFrame) -> Iterator[None]:
         with translated(self.label):
-            self.connection.register(name, ArrowStream(frame))
+            self.connection.register(name, ArrowStream(frame.rechunk()))
         yield
         with translated(self.label):
             self.connection.unregister(name)

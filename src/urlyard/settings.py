@@ -7,7 +7,7 @@ from urlyard.errors import UsageError
 
 DEFAULT_MEMORY = "2GB"
 DEFAULT_WAIT = 60.0
-_LEAST_MEMORY = 200_000_000
+LEAST_MEMORY = 200_000_000
 _SIZE = re.compile(r"\s*(\d+(?:\.\d+)?)\s*([kmgt])(i?)b?\s*", re.IGNORECASE)
 
 
@@ -29,6 +29,6 @@ def parse_memory(size: str | int) -> int:
         count = int(float(found[1]) * (1024 if found[3] else 1000) ** power)
     else:
         raise UsageError(f"{size!r} is not a size. Give --memory a value such as 500MB or 4GB.")
-    if count < _LEAST_MEMORY:
+    if count < LEAST_MEMORY:
         raise UsageError(f"{size} is too little memory to work in. Give --memory 200MB or more.")
     return count

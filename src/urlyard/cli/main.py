@@ -79,7 +79,7 @@ def urlyard(db: str | None) -> None:
 
 def main() -> None:
     # Polars' allocator would hand memory back between steps, only to fault it in again.
-    os.environ.setdefault("_RJEM_MALLOC_CONF", "narenas:1,dirty_decay_ms:3000")
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "narenas:1,dirty_decay_ms:1500,muzzy_decay_ms:0")
     # Imports and row batches make many objects and no garbage cycles.
     gc.set_threshold(200_000)
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):

@@ -46,7 +46,7 @@ class Segments:
 
     def drain(self) -> Iterator[pl.DataFrame]:
         if self._frames:
-            yield pl.concat([self._frames.pop(0) for _ in range(len(self._frames))], rechunk=True)
+            yield pl.concat([self._frames.pop(0) for _ in range(len(self._frames))]).rechunk()
         for number in self._spool:
             yield pl.concat(self._spool.take(number), rechunk=True)
 

@@ -31,9 +31,18 @@ def find_distinct(values: pl.Series) -> Distinct:
     """
     span = 1 << values.len().bit_length()
     rows = pl.int_range(values.len(), dtype=pl.UInt32, eager=True)
-    keys = values.to_frame().select(pl.first().hash() & (2**64 - span)).to_series() + rows
-    keys = keys.sort()
-    hashes, sorted_rows = keys & (2**64 - span), (keys & (span - 1)).cast(pl.UInt32)
+    hashes, sorted_rows = (
+        values.to_frame("value")
+        .lazy()
+        .with_row_index("row")
+        .select(key=(pl.col("value").hash() & (2**64 - span)) + pl.col("row"))
+        .sort("key")
+        .select(
+            hash=pl.col("key") & (2**64 - span), row=(pl.col("key") & (span - 1)).cast(pl.UInt32)
+        )
+        .collect()
+        .rechunk()
+    )
     starts_run = hashes.ne_missing(hashes.shift())
     run_firsts = sorted_rows.filter(starts_run).gather(starts_run.cum_sum() - 1)
     first = rows.clone().scatter(sorted_rows.filter(~starts_run), run_firsts.filter(~starts_run))

@@ -45,19 +45,27 @@ class Merger:
         # While this thread talks to the database, the other works out the remaining rows.
         with ThreadPoolExecutor(1) as other:
             hosts = other.submit(describe_hosts, new_hosts["name"], self._rules)
-            # A URL on a new host cannot be stored already.
-            sought = _kept(urls.with_row_index("n"), urls["host_id"] <= last_old_host)
-            found = self._session.find_urls(sought) if sought.height else ()
-            ids, is_new = self._number(URL, urls.height, found)
+            ids, new_urls = self._store_urls(urls, last_old_host)
+            del urls
             sightings = other.submit(count_sightings, entries, distinct, ids)
-            new_urls = _kept(urls.with_columns(id=ids), is_new)
-            self._session.append(URL, new_urls)
             self._session.append(HOST, hosts.result().with_columns(new_hosts["id"]))
-            return Merged(new_urls["url"], new_hosts.height, sightings.result())
+            return Merged(new_urls, new_hosts.height, sightings.result())
+
+    def _store_urls(self, urls: pl.DataFrame, last_old_host: int) -> tuple[pl.Series, pl.Series]:
+        """Returns each URL's id, and the URLs that were new."""
+        # A URL on a new host cannot be stored already.
+        may_be_stored = urls["host_id"] <= last_old_host
+        found: Iterable[pl.DataFrame] = ()
+        if may_be_stored.any():
+            found = self._session.find_urls(_kept(urls.with_row_index("n"), may_be_stored))
+        ids, is_new = self._number(URL, urls.height, found)
+        new_urls = _kept(urls.with_columns(id=ids), is_new)
+        self._session.append(URL, new_urls)
+        return ids, new_urls["url"]
 
     def _split(self, urls: pl.Series) -> tuple[pl.DataFrame, pl.DataFrame]:
         """The url table's columns but `id`; and the `id` and `name` of each new host."""
-        cut = cut_urls(urls)
+        cut = cut_urls(urls).rechunk()
         distinct_origins = find_few_distinct(cut["origin"])
         origins = split_origins(cut.drop_in_place("origin").filter(distinct_origins.is_first))
         distinct_hosts = find_distinct(origins["host"])
@@ -65,7 +73,9 @@ class Merger:
         ids, is_new = self._number(HOST, names.len(), self._find_hosts(names))
         origins = origins.with_columns(host_id=ids.gather(distinct_hosts.numbers()))
         return (
-            cut.with_columns(*origins[distinct_origins.numbers()], url=urls),
+            cut.with_columns(
+                *origins.select(pl.all().gather(distinct_origins.numbers())), url=urls
+            ),
             _kept(pl.DataFrame({"id": ids, "name": names}), is_new),
         )
 
@@ -84,6 +94,8 @@ class Merger:
             ids.scatter(part["n"], part["id"])
         is_new = ids.is_null()
         taken = meta.take_ids(self._session, table, int(is_new.sum()))
+        if len(taken) == count:
+            return pl.int_range(taken.start, taken.stop, eager=True), is_new
         fresh = is_new.cum_sum().cast(pl.Int64) + (taken.start - 1)
         return fresh.zip_with(is_new, ids), is_new
 

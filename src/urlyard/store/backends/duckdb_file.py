@@ -14,7 +14,7 @@ import duckdb
 from urlyard.drafts import draft_path
 from urlyard.errors import BusyError, NoStoreError, StoreError
 from urlyard.scratch import OFFLINE, set_limits
-from urlyard.settings import Settings
+from urlyard.settings import LEAST_MEMORY, Settings
 from urlyard.store.backend import Backend, Session
 from urlyard.store.backends.duckdb_session import DuckDBSession, translated
 
@@ -128,7 +128,9 @@ class DuckDBFile(Backend):
             if any(sign in str(error) for sign in ("lock on file", "different conf", "being used")):
                 return None
             raise
-        set_limits(database, self.settings.memory)
+        # A writer shares the memory with the segment that it is merging.
+        memory = self.settings.memory
+        set_limits(database, max(memory // 2, LEAST_MEMORY) if writing else memory)
         # Someone may have filled the file between our creating and locking it.
         created = created and not database.execute("SHOW TABLES").fetchall()
         return _Hold(database, writing, created)

@@ -11,7 +11,9 @@ import pytest
 
 import urlyard
 from urlyard.drafts import draft_path
+from urlyard.scratch import ArrowStream
 from urlyard.store import migrations
+from urlyard.store.backends import duckdb_session
 
 URLYARD = f"'{sys.executable}' -m urlyard"
 
@@ -166,3 +168,15 @@ def test_a_store_can_share_a_file_that_duckdb_made(embedded):
     run_sql(embedded.name, "CREATE TABLE notes AS SELECT 1 AS n")
     embedded.add(["a.example"])
     assert list(embedded.sql("SELECT n, url FROM notes, urls")) == [(1, "http://a.example/")]
+
+
+def test_a_transaction_does_not_keep_the_frames_it_was_given(embedded, monkeypatch):
+    streams = []
+    monkeypatch.setattr(
+        duckdb_session,
+        "ArrowStream",
+        lambda frame: streams.append(ArrowStream(frame)) or streams[-1],
+    )
+    held = []
+    embedded.add(["a.example"], on_new=lambda urls: held.extend(len(s.frame) for s in streams))
+    assert set(held) == {0}

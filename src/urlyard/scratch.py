@@ -44,7 +44,7 @@ class ArrowStream:
     """Only the Arrow stream: handed each other's objects, DuckDB and polars ask for pyarrow."""
 
     def __init__(self, frame: pl.DataFrame | duckdb.DuckDBPyRelation) -> None:
-        self._frame = frame
+        self.frame = frame
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return self._frame.__arrow_c_stream__()
+        return self.frame.__arrow_c_stream__()

@@ -229,7 +229,8 @@ def _kept(scope: Scope, layout: Layout) -> str:
         FROM {scope.urls} u
     """
     if sample.per:
-        pick = f"QUALIFY row_number() OVER (PARTITION BY part ORDER BY rank) <= {sample.size}"
+        # Not row_number(), for which DuckDB keeps a heap of that size for every part.
+        pick = f"QUALIFY rank() OVER (PARTITION BY part ORDER BY rank) <= {sample.size}"
     else:
         pick = f"ORDER BY rank LIMIT {sample.size}"
     return f"{kept} AND u.id IN (SELECT id FROM ({ranked}) {pick})"

@@ -35,7 +35,7 @@ def tree(store: Store, selection: Selection, depth: int, n: int) -> Result[Any]:
             shown = f"""(
                 WITH RECURSIVE fullest AS (
                     SELECT *, {parent} AS parent FROM directory
-                    QUALIFY row_number() OVER (
+                    QUALIFY rank() OVER (
                         PARTITION BY host_id, parent ORDER BY urls DESC, path) <= {n}),
                 reached AS (
                     SELECT * FROM fullest WHERE level = 1

@@ -55,12 +55,26 @@ class SightingWriter:
             parts: list[pl.DataFrame] = []
             for part in self._held.take(key):
                 if sum(map(len, parts)) > 2 * _IDS_A_BUCKET:
-                    parts = [_add_up(pl.concat(parts, how="diagonal"))]
+                    parts = [_join_parts(parts)]
                 parts.append(part)
-            self._session.append(SIGHTING, _add_up(pl.concat(parts, how="diagonal")))
+            self._session.append(SIGHTING, _join_parts(parts))
 
     def close(self) -> None:
         self._held.close()
+
+
+def _join_parts(parts: list[pl.DataFrame]) -> pl.DataFrame:
+    """Add up one input's sightings. Most URLs have just one, which needs no grouping by text."""
+    rows = pl.concat(parts, how="diagonal").rechunk()
+    offsets = rows["url_id"] % _IDS_A_BUCKET
+    places = pl.int_range(rows.height, eager=True)
+    # Each URL's slot ends up naming one of its rows, so any other row marks it as repeated.
+    slots = pl.zeros(_IDS_A_BUCKET, dtype=pl.Int64, eager=True).scatter(offsets, places)
+    repeated = offsets.filter(slots.gather(offsets) != places)
+    is_repeated = (
+        pl.repeat(False, _IDS_A_BUCKET, eager=True).scatter(repeated, True).gather(offsets)
+    )
+    return pl.concat([rows.filter(~is_repeated), _add_up(rows.filter(is_repeated))], how="diagonal")
 
 
 def _add_up(sightings: pl.DataFrame) -> pl.DataFrame:

@@ -179,11 +179,14 @@ class DuckDBSession(Session):
 
     @contextmanager
     def _registered(self, name: str, frame: pl.DataFrame) -> Iterator[None]:
+        stream = ArrowStream(frame.rechunk())
         with translated(self.label):
-            self.connection.register(name, ArrowStream(frame.rechunk()))
+            self.connection.register(name, stream)
         yield
         with translated(self.label):
             self.connection.unregister(name)
+        # A transaction holds on to what was registered until it ends.
+        stream.frame = frame.clear()
 
     def _fetch(self) -> Stream:
         description: list[Any] = self.connection.description or []

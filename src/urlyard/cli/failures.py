@@ -1,5 +1,6 @@
 """The one place where errors become messages and exit statuses."""
 
+import io
 import os
 import re
 import sys
@@ -12,8 +13,9 @@ from urlyard.outputs.cells import for_terminal
 
 def report_failure(error: BaseException) -> int:
     if isinstance(error, click.ClickException):
-        error.message = _without_passwords(error.message)
-        error.show()
+        shown = io.StringIO()
+        error.show(shown)
+        click.echo(_without_passwords(shown.getvalue()), err=True, nl=False)
         return error.exit_code
     if isinstance(error, KeyboardInterrupt | click.Abort):
         click.echo("Interrupted.", err=True)

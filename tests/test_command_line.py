@@ -79,6 +79,16 @@ def test_failures(cli, tmp_path, args, status, message):
     assert list(tmp_path.iterdir()) == []
 
 
+def test_a_store_named_with_a_tilde_is_neither_overwritten_nor_loaded(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("URLYARD_DB", "~/urls.db")
+    cli("load", input="a.example")
+    assert "the store itself" in cli("export", "-o", "urls.db", status=2).stderr
+    (tmp_path / "more.txt").write_text("b.example")
+    cli("load", ".")
+    assert cli("count").stdout == "2\n"
+
+
 def test_stored_text_stays_text(cli, embedded, tmp_path):
     embedded.add(
         ["http://example.com/caf\udce9\x1b[2J?=1+1", "=cmd()\x1b[2J\u202e"], source="@a\tb"

@@ -105,7 +105,8 @@ class Yard:
 
             return load_files(self._store, self._spark, names, source, request)
         self._store.backend.require_changes()
-        own_files = [Path(self.name + ending).resolve() for ending in ("", ".wal")]
+        own_name = os.path.expanduser(self.name)  # noqa: PTH111
+        own_files = [Path(own_name + ending).resolve() for ending in ("", ".wal")]
         files = find_files(names, source, own_files)
         return run_load(self._store, documents_in(files, reading, progress), request)
 

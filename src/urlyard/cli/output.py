@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from os.path import expanduser, realpath
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +38,8 @@ class Output:
         return self.format is None and (self.path is None or format_of(Path(self.path)) is None)
 
     def protect(self, store: str) -> None:
-        if self.path and Path(self.path).resolve() == Path(store).resolve():
+        # A store's name may start with ~. Path.expanduser raises for an unknown user.
+        if self.path and realpath(self.path) == realpath(expanduser(store)):  # noqa: PTH111
             raise UsageError(f"{self.path} is the store itself. Give -o another file.")
 
     def show(

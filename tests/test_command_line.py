@@ -12,6 +12,8 @@ import sys
 import polars as pl
 import pytest
 
+from urlyard import UsageError
+
 COMMAND = [sys.executable, "-m", "urlyard"]
 
 
@@ -66,6 +68,7 @@ def test_load_reports_on_stderr_and_prints_only_what_was_asked(cli):
         ("export --fields nope", 2, "Choose from id, url"),
         ("export --shards 2", 2, "-o DIR"),
         ("export -o urlyard.duckdb", 2, "the store itself"),
+        ("export --json -o a.jsonl.zst", 2, "does not write .zst"),
         ("export --domain @nope.txt", 1, "Cannot read nope.txt"),
         ("export --shards 2 -o a.csv", 2, "Use --format"),
         ("sql \udcff", 2, "not valid UTF-8"),
@@ -127,6 +130,17 @@ def test_a_files_ending_picks_its_format(embedded, tmp_path):
     result.save(tmp_path / "a.jsonl.gz")
     assert pl.read_parquet(tmp_path / "a.parquet").to_dicts() == [row]
     assert json.loads(gzip.decompress((tmp_path / "a.jsonl.gz").read_bytes())) == row
+
+
+def test_the_library_writes_only_the_commands_formats(embedded, tmp_path):
+    embedded.add(["a.example"])
+    with pytest.raises(UsageError, match="no known format"):
+        embedded.hosts().save(tmp_path / "hosts.txt", "lines")
+    with pytest.raises(UsageError, match="no known format"):
+        embedded.export_folder(tmp_path / "shards", format="lines")
+    with pytest.raises(UsageError, match="does not write"):
+        embedded.hosts().save(embedded.name, "csv")
+    assert [path.name for path in tmp_path.iterdir()] == ["urlyard.duckdb"]
 
 
 def test_a_closed_pipe_ends_export_quietly_and_undoes_print_new(embedded, tmp_path):

@@ -13,6 +13,7 @@ from typing import Any, BinaryIO, cast
 
 from urlyard.drafts import draft_path
 from urlyard.errors import UrlyardError, UsageError
+from urlyard.outputs import FORMATS
 from urlyard.outputs.write import LINES, write
 from urlyard.result import Result, Row, Stream, open_stream
 
@@ -34,14 +35,16 @@ def format_of(path: Path) -> str | None:
 
 
 def save(result: Result[Any], path: Path, format: str | None, *, exact: bool) -> None:
-    format = format or format_of(path)
+    # Whatever the format, or `a.csv.zst` would be written unpacked.
+    implied = format_of(path)
+    format = _known(format) or implied
     with open_stream(result) as stream:
         _save_stream(stream, path, format, exact=exact)
 
 
 def save_shards(
     result: Result[Any], folder: Path, count: int, format: str | None, *, exact: bool
-) -> list[Path]:
+) -> None:
     """Split rows, whose last value is the host, so that each host is in one file."""
     if folder.suffix.lower() in (*_ENDINGS, ".txt", ".gz"):
         raise UsageError(f"Shards go in a folder, and {folder} is a file's name. Use --format.")
@@ -62,16 +65,21 @@ def save_shards(
                 spool.seek(start)
                 yield pickle.load(spool)
 
+        paths = shard_paths(folder, count, format, bare=stream.bare)
         folder.mkdir(parents=True, exist_ok=True)
-        ending = {None: "txt" if stream.bare else "tsv", "table": "txt"}.get(format, format)
-        paths = [folder / f"shard-{n:0{len(str(count - 1))}}.{ending}" for n in range(count)]
-        if stale := sorted({*folder.glob("shard-*")} - {*paths}):
-            raise UrlyardError(
-                f"{stale[0]} is from another export, and would be mistaken for part of this one. "
-                "Remove it, or choose another folder."
-            )
         for shard, path in enumerate(paths):
             _save_stream(replace(stream, batches=batches(shard)), path, format, exact=exact)
+
+
+def shard_paths(folder: Path, count: int, format: str | None, *, bare: bool) -> list[Path]:
+    """The names of an export's files. The folder must hold no other shard."""
+    ending = {None: "txt" if bare else "tsv", "table": "txt"}.get(_known(format), format)
+    paths = [folder / f"shard-{n:0{len(str(count - 1))}}.{ending}" for n in range(count)]
+    if stale := sorted({*folder.glob("shard-*")} - {*paths}):
+        raise UrlyardError(
+            f"{stale[0]} is from another export, and would be mistaken for part of this one. "
+            "Remove it, or choose another folder."
+        )
     return paths
 
 
@@ -105,6 +113,12 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def _known(format: str | None) -> str | None:
+    if format and format not in FORMATS:
+        raise UsageError(f"{format!r} is no known format. Choose from {', '.join(FORMATS)}.")
+    return format
 
 
 def _save_stream(stream: Stream, path: Path, format: str | None, *, exact: bool) -> None:

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from urlyard.drafts import draft_path
-from urlyard.errors import UsageError
-from urlyard.outputs import FORMATS, text
+from urlyard.outputs import text
 from urlyard.result import Stream
 
 LINES = "lines"
@@ -33,11 +32,10 @@ def render(stream: Stream, format: str, *, guarded: bool, terminal: bool = False
     if format in ("csv", "tsv"):
         separator = "," if format == "csv" else "\t"
         return text.delimited(stream, separator, guarded=guarded, terminal=terminal)
-    if format == "table":
-        from urlyard.outputs.table import table
+    assert format == "table"
+    from urlyard.outputs.table import table
 
-        return table(stream)
-    raise UsageError(f"{format!r} is no known format. Choose from {', '.join(FORMATS)}.")
+    return table(stream)
 
 
 def _write_parquet(stream: Stream, out: BinaryIO) -> None:

@@ -17,8 +17,8 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as sql
 
-from urlyard.errors import UrlyardError, UsageError
-from urlyard.outputs.files import save, writing_errors
+from urlyard.errors import UsageError
+from urlyard.outputs.files import save, shard_paths, writing_errors
 from urlyard.query import expressions
 from urlyard.query.count import count_in
 from urlyard.query.export import Layout, export_in
@@ -47,8 +47,6 @@ def write_shards(
 ) -> None:
     count = reader.tables.task_count(count_in(scope))
     is_bare = layout.template is not None or len(layout.fields) == 1
-    ending = {None: "txt" if is_bare else "tsv", "table": "txt"}.get(format, format)
-    paths = [folder / f"shard-{n:0{len(str(count - 1))}}.{ending}" for n in range(count)]
     catalogue = [
         (table, frame)
         for table in (SOURCE, INPUT)
@@ -56,12 +54,10 @@ def write_shards(
     ]
     writer = _ShardWriter(folder / f".{os.urandom(6).hex()}", catalogue, layout, format, exact)
     with writing_errors(folder):
-        if stale := sorted({*folder.glob("shard-*")} - {*paths}):
-            raise UrlyardError(f"{stale[0]} is from another export. Choose another folder.")
+        paths = shard_paths(folder, count, format, bare=is_bare)
         is_new = not folder.exists()
         writer.draft.mkdir(parents=True)
         try:
-            # First, so that a wrong format fails before the job.
             empty = writer.write("empty", [])
             written = dict(run_tasks((_ranges(reader, scope, layout, count), writer)))
             for number, path in enumerate(paths):

@@ -143,6 +143,12 @@ def test_the_library_writes_only_the_commands_formats(embedded, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["urlyard.duckdb"]
 
 
+def test_json_has_null_for_what_is_not_a_number(cli, embedded):
+    embedded.add(["a.example"])
+    printed = cli("sql", "SELECT 1 / 0 AS a, [{'c': 'nan'::DOUBLE}] AS b", "--json").stdout
+    assert json.loads(printed) == {"a": None, "b": [{"c": None}]}
+
+
 def test_a_closed_pipe_ends_export_quietly_and_undoes_print_new(embedded, tmp_path):
     embedded.add(f"http://example.com/{n}" for n in range(20_000))
     (tmp_path / "more.txt").write_text("".join(f"http://example.org/{n}\n" for n in range(20_000)))

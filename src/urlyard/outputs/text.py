@@ -59,7 +59,8 @@ def json_lines(stream: Stream, *, terminal: bool = False) -> Iterator[str]:
         try:
             text = encode(record)
         except ValueError:
-            text = encode({k: None if _is_not_finite(v) else v for k, v in record.items()})
+            record = _finite(record)
+            text = encode(record)
         return (escape_all(record) if terminal and not text.isprintable() else text) + "\n"
 
     for batch in stream.batches:
@@ -72,5 +73,10 @@ def _plain(value: Any) -> Any:
     return as_text(value)
 
 
-def _is_not_finite(value: Any) -> bool:
-    return isinstance(value, float) and not math.isfinite(value)
+def _finite(value: Any) -> Any:
+    """JSON has no NaN or infinity, so they become null."""
+    if isinstance(value, dict):
+        return {key: _finite(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_finite(each) for each in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -84,7 +84,7 @@ class Yard:
         format: str | None = None,
         encoding: str | None = None,
         column: str | int | Iterable[str | int] | None = None,
-        sheet: str | None = None,
+        sheet: str | int | None = None,
         on_new: Callable[[list[str]], None] | None = None,
         progress: OnProgress | None = None,
     ) -> LoadSummary:
@@ -97,6 +97,7 @@ class Yard:
         from urlyard.load.run import run_load
         from urlyard.readers.base import ReadOptions
 
+        sheet = None if sheet is None else str(sheet)
         reading = ReadOptions(format, encoding, tuple(map(str, as_list(column))), sheet, base)
         request = LoadRequest(reading, default_scheme, replace, strict, on_new, progress)
         names = [os.fspath(path) for path in paths]

@@ -49,6 +49,12 @@ def test_the_sheet_with_urls_is_found(read):
     assert (got.rejects, got.read_as) == ([(6, "not a URL")], 'xlsx, sheet "Pages", column "Link"')
 
 
+def test_the_library_takes_a_sheets_number(embedded, tmp_path):
+    (tmp_path / "a.xlsx").write_bytes(xlsx(Old=[[A]], New=[[B]]))
+    embedded.load(tmp_path / "a.xlsx", sheet=2)
+    assert list(embedded.urls()) == [B]
+
+
 def test_several_sheets_need_a_choice(read):
     content = xlsx(Old=[[A]], New=[[B]])
     with pytest.raises(InputError, match=r"'Old', 'New'.*--sheet"):

@@ -47,7 +47,7 @@ _REJECT_WIDTH = 100
 @click.option(
     "--column", metavar="NAME|N|PATH", multiple=True, help="A column or JSON field that holds URLs."
 )
-@click.option("--sheet", metavar="NAME", help="The sheet of a workbook.")
+@click.option("--sheet", metavar="NAME|N", help="The sheet of a workbook.")
 @click.option("--strict", is_flag=True, help="Store nothing if any entry is rejected.")
 @click.option("--print-new", is_flag=True, help="Print the URLs never seen before.")
 @click.option("--json", "as_json", is_flag=True, help="Print the totals as JSON.")

@@ -27,6 +27,10 @@ class RejectedError(InputError):
         super().__init__(message)
         self.summary = summary
 
+    def __reduce__(self) -> tuple[object, ...]:
+        # Pickle would leave out the summary, and so break a pool of worker processes.
+        return type(self), (str(self), self.summary)
+
 
 class StoreError(UrlyardError):
     """The database cannot be used, or cannot do what was asked."""

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from urlyard.errors import UsageError
 from urlyard.escape import require_unicode
-from urlyard.query.filters import Filters, Texts, as_list, select, split_commas, whole_number
+from urlyard.query.arguments import Texts, as_list, split_commas, whole_number
+from urlyard.query.filters import Filters, select
 from urlyard.query.sameness import COMMON_VARIATIONS, Sameness
 from urlyard.result import Result
 from urlyard.settings import DEFAULT_MEMORY, DEFAULT_WAIT, Settings, parse_memory

@@ -10,7 +10,8 @@ from urlyard.errors import UsageError
 from urlyard.escape import require_unicode, unescape
 from urlyard.parse.readable import readable_text, readable_url, unicode_host
 from urlyard.query import expressions
-from urlyard.query.filters import Selection, one_of, whole_number
+from urlyard.query.arguments import one_of, whole_number
+from urlyard.query.filters import Selection
 from urlyard.query.sameness import Sameness
 from urlyard.query.scope import Scope, ask
 from urlyard.result import Result, Row, Stream

@@ -6,20 +6,20 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any, TypedDict
 
+from urlyard.dns.outcomes import Status
 from urlyard.errors import UsageError
 from urlyard.escape import escape
 from urlyard.parse.addresses import sort_key
 from urlyard.parse.entry import DEFAULT_PORTS, host_of
 from urlyard.query import expressions, terms
+from urlyard.query.arguments import Numbers, as_list, whole_number
+from urlyard.query.arguments import Texts as Texts
+from urlyard.query.arguments import one_of as one_of
+from urlyard.query.arguments import split_commas as split_commas
 
-DNS_STATUSES = ("ok", "nxdomain", "nodata", "servfail", "refused", "timeout", "invalid")
 UNRESOLVED = "unresolved"
 # Longer lists of domains are joined against the hosts, not spelled out in a condition.
 _DOMAINS_SPELLED_OUT = 50
-_LARGEST_NUMBER = 2**63 - 1
-
-Texts = str | Iterable[str] | None
-Numbers = int | Iterable[int] | None
 
 
 class Filters(TypedDict, total=False):
@@ -106,27 +106,6 @@ def select(filters: Mapping[str, Any]) -> Selection:
         else:
             _LISTS[name](selection, split_commas(value) if name in _COMMA_LISTS else as_list(value))
     return selection
-
-
-def as_list(value: Any) -> list[Any]:
-    return [] if value is None else [value] if isinstance(value, str | int) else list(value)
-
-
-def split_commas(value: Any) -> list[str]:
-    return [piece.strip() for text in as_list(value) for piece in text.split(",")]
-
-
-def whole_number(name: str, value: Any, least: int = 0) -> int:
-    if not isinstance(value, int) or not least <= value <= _LARGEST_NUMBER:
-        flag = name.replace("_", "-")
-        raise UsageError(f"{value!r} will not do for {flag}. Give a whole number, {least} or more.")
-    return int(value)
-
-
-def one_of(name: str, value: str, choices: Iterable[str]) -> str:
-    if value not in choices:
-        raise UsageError(f"{value!r} is no known {name}. Choose from {', '.join(choices)}.")
-    return value
 
 
 def _among(selection: Selection, column: str, values: Iterable[object]) -> list[str]:
@@ -305,7 +284,7 @@ def _dns(selection: Selection, values: list[str]) -> None:
         "u.host_id NOT IN (SELECT host_id FROM host_lookup)"
         if status == UNRESOLVED
         else f"u.host_id IN (SELECT host_id FROM host_lookup WHERE status = '{status}')"
-        for status in (one_of("DNS status", v.lower(), (*DNS_STATUSES, UNRESOLVED)) for v in values)
+        for status in (one_of("DNS status", v.lower(), (*Status, UNRESOLVED)) for v in values)
     )
 
 

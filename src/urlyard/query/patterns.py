@@ -5,7 +5,8 @@ from collections import Counter
 from typing import Any
 
 from urlyard.query import expressions
-from urlyard.query.filters import Selection, whole_number
+from urlyard.query.arguments import whole_number
+from urlyard.query.filters import Selection
 from urlyard.query.scope import Scope, ask
 from urlyard.result import Result, Stream
 from urlyard.store.store import Store

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from urlyard.query import expressions
-from urlyard.query.filters import UNRESOLVED, Selection, one_of, whole_number
+from urlyard.query.arguments import one_of, whole_number
+from urlyard.query.filters import UNRESOLVED, Selection
 from urlyard.query.scope import Scope, ask
 from urlyard.result import Result, Stream
 from urlyard.store.store import Store

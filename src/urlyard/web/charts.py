@@ -8,7 +8,7 @@ from typing import Any
 
 from urlyard.parse.readable import unicode_host
 from urlyard.query import terms
-from urlyard.query.filters import split_commas
+from urlyard.query.arguments import split_commas
 from urlyard.web.fields import NO_EXTENSION
 from urlyard.web.view import View, host_term
 

@@ -1,0 +1,32 @@
+"""Checks on the arguments of any question."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from urlyard.errors import UsageError
+
+_LARGEST_NUMBER = 2**63 - 1
+
+Texts = str | Iterable[str] | None
+Numbers = int | Iterable[int] | None
+
+
+def as_list(value: Any) -> list[Any]:
+    return [] if value is None else [value] if isinstance(value, str | int) else list(value)
+
+
+def split_commas(value: Any) -> list[str]:
+    return [piece.strip() for text in as_list(value) for piece in text.split(",")]
+
+
+def whole_number(name: str, value: Any, least: int = 0) -> int:
+    if not isinstance(value, int) or not least <= value <= _LARGEST_NUMBER:
+        flag = name.replace("_", "-")
+        raise UsageError(f"{value!r} will not do for {flag}. Give a whole number, {least} or more.")
+    return int(value)
+
+
+def one_of(name: str, value: str, choices: Iterable[str]) -> str:
+    if value not in choices:
+        raise UsageError(f"{value!r} is no known {name}. Choose from {', '.join(choices)}.")
+    return value

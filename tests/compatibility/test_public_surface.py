@@ -11,10 +11,18 @@ from urlyard import summaries
 from urlyard.cli.common import FILTERS
 from urlyard.cli.main import urlyard as command_line
 from urlyard.query.diff import Diff
+from urlyard.query.export import FIELDS
 from urlyard.query.filters import Filters
+from urlyard.query.sameness import SWITCHES
+from urlyard.query.top import DIMENSIONS
+from urlyard.result import open_stream
 from urlyard.web.app import ROUTES
 
 RETURNED = (Diff, summaries.Removed, summaries.Reject, summaries.InputSummary, summaries.Progress)
+QUESTIONS = (
+    "addresses", "diff", "hosts", "params", "patterns", "rejects", "sightings", "sources", "stats",
+    "top", "tree", "variants",
+)  # fmt: skip
 
 
 def callable_lines(name, function):
@@ -50,6 +58,10 @@ def library():
 
 def commands(command=command_line, path="urlyard"):
     yield path
+    arguments = [each for each in command.params if isinstance(each, click.Argument)]
+    for position, argument in enumerate(arguments, start=1):
+        kind = "required" if argument.required else "optional"
+        yield f"{path} argument {position}: {kind}{', repeated' * (argument.nargs < 0)}"
     for parameter in command.params:
         if parameter in FILTERS:
             yield from (f"{path} [filters]", f"filter {parameter.opts[0]}")
@@ -68,13 +80,24 @@ def routes():
     return [f"route {route}" for route in ROUTES]
 
 
-def surface():
-    return {*library(), *commands(), *routes()}
+def words():
+    """The values that are checked by the library, and so are no choice of an option."""
+    for kind, names in {"dimension": DIMENSIONS, "field": FIELDS, "ignore": SWITCHES}.items():
+        yield from (f"{kind} {name}" for name in names)
 
 
-def test_the_public_surface_is_the_listed_one():
+def columns(yard):
+    yard.add(["a.example"])
+    arguments = {"top": ["host"], "diff": ["added", "added"]}
+    for name in QUESTIONS:
+        with open_stream(getattr(yard, name)(*arguments.get(name, ()))) as stream:
+            yield from (f"column {name} {column}" for column in stream.columns)
+
+
+def test_the_public_surface_is_the_listed_one(embedded):
+    surface = {*library(), *commands(), *routes(), *words(), *columns(embedded)}
     listed = set(Path(__file__).with_name("surface.txt").read_text().splitlines())
-    assert sorted(listed - surface()) == [], "Programs rely on these. Bring them back."
-    assert sorted(surface() - listed) == [], (
+    assert sorted(listed - surface) == [], "Programs rely on these. Bring them back."
+    assert sorted(surface - listed) == [], (
         "If these are meant to be public, add them to surface.txt."
     )

@@ -96,6 +96,14 @@ def test_an_unclear_comma_asks_for_the_format(read):
     assert read(text, format="list").urls == [f"{A},200", f"{B},404"]
 
 
+def test_a_file_name_is_not_taken_for_a_title(read):
+    text = f"{A}/Smith,John Report.pdf\n{A}/Smith,Ann Report.pdf\n"
+    with pytest.raises(InputError, match="--format list or --format csv"):
+        read(text)
+    assert read(f"{A},Home page\n{B},Learn about Node.js\n").urls == [A, B]
+    assert read(f"{A}.pdf,First report.pdf\n{B}.pdf,Last report.pdf\n").urls[1] == f"{B}.pdf"
+
+
 def test_several_url_columns_are_listed_with_samples(read):
     text = f"from,to\n{A},{B}\n{C},\n"
     with pytest.raises(InputError, match=rf'1 "from" \({A}\), 2 "to" \({B}\).*--column'):

@@ -196,6 +196,10 @@ def _sign(row: Row, mark: str, is_named: bool) -> _Sign:
     # As in `/authors/Doe, Jane`.
     if after[0] == " " and (" " in first or (len(row) == 2 and not is_named and mark == ",")):
         return _Sign.UNCLEAR
+    # As in `/Smith,John Report.pdf`.
+    may_go_on = mark == "," and not (first.endswith("/") or _FILE_NAME.search(first))
+    if " " in rest and may_go_on and not is_named and _ends_as_a_file_name(row):
+        return _Sign.UNCLEAR
     if " " in rest or after[0] == " " or any(look_of(cell) is Look.URL for cell in row[2:]):
         return _Sign.TABLE
     if _NUMBERS_IN_URL.search(first) and not _STATUS.fullmatch(after) and after[0] in "-0123456789":

@@ -20,7 +20,7 @@ MAX_LINE_BYTES = MAX_URL_BYTES + 4096
 """Room for the longest URL and its padding. A longer line is one reject."""
 
 # Nothing to trim, split or unescape: these go straight to the WHATWG parser.
-_PLAIN = r"^https?://[^\s\\\x00-\x20\u{feff}\u{200b}\u{200e}\u{200f}]+$"
+_PLAIN = rf"^https?://[^\\\x00-\x20{vectorised.PADDING}]+$"
 _OUTCOME = pl.Schema(
     {
         "row": pl.UInt32(),

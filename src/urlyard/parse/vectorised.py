@@ -11,14 +11,22 @@ from urlyard.parse.entry import DEFAULT_PORTS, MAX_HOST_BYTES, MAX_URL_BYTES, Ru
 _SCHEME = "(?:https?|ftp|wss?)"
 # A last label that starts with a letter cannot be read as an IPv4 number.
 _HOST = r"(?:[a-z0-9_-]+\.)*[a-z][a-z0-9_-]*"
-_PATH_CHAR = r"[!$-.0-;=@-\[\]_a-z|~]"
-# No segment starts with a dot, plain or escaped, so none is a dot segment.
-_SEGMENT_START = r"(?:[!$&-\-0-;=@-\[\]_a-z|~]|%[013-9A-Fa-f]|%2[0-9A-DFa-df])"
-_PATH = rf"(?:/(?:{_SEGMENT_START}{_PATH_CHAR}*)?)"
-_QUERY_AND_FRAGMENT = r"(?:\?[!$-&(-;=?-\[\]-~]*)?(?:#[!#-;=?-\[\]-_a-~]*)?"
+PADDING = r"\s\u{feff}\u{200b}\u{200e}\u{200f}"
+"""What a line may be trimmed or split at, for use inside a character class."""
 
-_CANONICAL = rf"^{_SCHEME}://{_HOST}{_PATH}+{_QUERY_AND_FRAGMENT}$"
-_MENDABLE = rf"^(?i-u:(?:{_SCHEME}://)?{_HOST}(?::[0-9]{{1,5}})?){_PATH}*{_QUERY_AND_FRAGMENT}$"
+
+def _after_host(segments: str, also: str = "") -> str:
+    """A pattern for the path, query and fragment. `also` joins each class of characters."""
+    # No segment starts with a dot, plain or escaped, so none is a dot segment.
+    start = rf"(?:[{also}!$&-\-0-;=@-\[\]_a-z|~]|%[013-9A-Fa-f]|%2[0-9A-DFa-df])"
+    path = rf"(?:/(?:{start}[{also}!$-.0-;=@-\[\]_a-z|~]*)?){segments}"
+    return rf"{path}(?:\?[{also}!$-&(-;=?-\[\]-~]*)?(?:#[{also}!#-;=?-\[\]-_a-~]*)?"
+
+
+_NOT_ASCII = rf"[^\x00-\x7f{PADDING}]"
+_CANONICAL = rf"^{_SCHEME}://{_HOST}{_after_host('+')}$"
+_MENDABLE = rf"^(?i-u:(?:{_SCHEME}://)?{_HOST}(?::[0-9]{{1,5}})?){_after_host('*', _NOT_ASCII)}$"
+_ASCII = bytes(range(128))
 _LONG_AUTHORITY = rf"^[a-z]+://[^/]{{{MAX_HOST_BYTES + 1}}}"
 
 
@@ -38,7 +46,7 @@ def is_too_long(urls: pl.Series) -> pl.Series:
 def mend(
     entries: pl.DataFrame, rules: Rules, *, bare_hosts: bool
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Fix letter case, a default port, a missing scheme and a missing `/`.
+    """Fix letter case, a default port, a missing scheme or `/`, and non-ASCII after the host.
 
     `entries` has `row` and `text`. Returns those that needed no more than that, with `url` and
     `schemeless` added, and then the others.
@@ -47,7 +55,8 @@ def mend(
     scheme, schemeless, colon = map(pl.col, ("scheme", "schemeless", "colon"))
     split = (
         entries.lazy()
-        .filter(text.str.contains(_MENDABLE), text.str.len_bytes() < MAX_URL_BYTES - 16)
+        # Escaping can triple the length.
+        .filter(text.str.contains(_MENDABLE), text.str.len_bytes() < MAX_URL_BYTES // 4)
         .with_columns(schemeless=~text.str.contains(r"^[A-Za-z]+://"))
         .with_columns(start=pl.when(schemeless).then(0).otherwise(text.str.find(":") + 3))
         .with_columns(
@@ -77,6 +86,14 @@ def mend(
         split = split.filter(~schemeless | pl.col("top").is_in(usable.implode()))
     own_port = port != scheme.replace_strict(DEFAULT_PORTS, return_dtype=pl.Int32)
     port_text = pl.when(own_port).then(":" + port.cast(pl.String)).otherwise(pl.lit(""))
+    if escapes := _percent_escapes(split["rest"]):
+        rest = rest.str.replace_many(escapes)
     url = pl.concat_str(scheme, pl.lit("://"), host, port_text, pl.lit("/"), rest)
     mended = split.select("row", text, schemeless, url=url)
     return mended, entries.filter(~pl.col("row").is_in(mended["row"].implode()))
+
+
+def _percent_escapes(texts: pl.Series) -> dict[str, str]:
+    """The escape of each character in `texts` that is not ASCII."""
+    found = "".join(texts.str.join()).encode().translate(None, _ASCII).decode()
+    return {each: "%" + each.encode().hex("%").upper() for each in set(found)}

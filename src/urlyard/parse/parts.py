@@ -8,6 +8,8 @@ def cut_urls(urls: pl.Series) -> pl.DataFrame:
     url, host_at, path_at, query_at, fragment_at = map(
         pl.col, ("url", "host_at", "path_at", "query_at", "fragment_at")
     )
+    # A canonical URL is ASCII, and bytes are quicker to cut than characters.
+    data = url.cast(pl.Binary).bin
     # Before the path, a canonical URL has `?` and `#` only escaped.
     end = fragment_at.fill_null(url.str.len_bytes())
     return (
@@ -20,15 +22,16 @@ def cut_urls(urls: pl.Series) -> pl.DataFrame:
             fragment_at=url.str.find("#", literal=True),
         )
         .with_columns(
-            path_at=url.str.slice(host_at).str.find("/", literal=True) + host_at,
+            path_at=data.slice(host_at).cast(pl.String).str.find("/", literal=True) + host_at,
             query_at=pl.when(query_at < end).then(query_at),
         )
         .select(
-            origin=url.str.head(path_at),
-            path=url.str.slice(path_at, query_at.fill_null(end) - path_at),
-            query=url.str.slice(query_at + 1, end - query_at - 1),
-            fragment=url.str.slice(fragment_at + 1),
+            origin=data.head(path_at),
+            path=data.slice(path_at, query_at.fill_null(end) - path_at),
+            query=data.slice(query_at + 1, end - query_at - 1),
+            fragment=data.slice(fragment_at + 1),
         )
+        .cast(pl.String)
         .collect()
     )
 

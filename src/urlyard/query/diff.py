@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-from urlyard.query.filters import Selection, one_of
+from urlyard.query.arguments import one_of
+from urlyard.query.filters import Selection
 from urlyard.query.sameness import Sameness
 from urlyard.query.scope import Scope, open_scope
 from urlyard.result import Result, Stream

@@ -12,10 +12,7 @@ from urlyard.escape import escape
 from urlyard.parse.addresses import sort_key
 from urlyard.parse.entry import DEFAULT_PORTS, host_of
 from urlyard.query import expressions, terms
-from urlyard.query.arguments import Numbers, as_list, whole_number
-from urlyard.query.arguments import Texts as Texts
-from urlyard.query.arguments import one_of as one_of
-from urlyard.query.arguments import split_commas as split_commas
+from urlyard.query.arguments import Numbers, Texts, as_list, one_of, split_commas, whole_number
 
 UNRESOLVED = "unresolved"
 # Longer lists of domains are joined against the hosts, not spelled out in a condition.

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from urlyard.query import expressions, terms
-from urlyard.query.filters import Texts, one_of, split_commas
+from urlyard.query.arguments import Texts, one_of, split_commas
 from urlyard.scratch import quote
 
 SWITCHES = (

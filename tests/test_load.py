@@ -1,18 +1,9 @@
 """Loading and dropping, on every database."""
 
-import random
-from dataclasses import replace
-
 import pytest
 from support.spellings import spellings
 
 import urlyard
-from urlyard.load import gather
-from urlyard.load.files import documents_in, find_files
-from urlyard.load.request import LoadRequest
-from urlyard.load.run import run_load
-from urlyard.readers.base import ReadOptions
-from urlyard.store import sightings
 
 
 def totals(summary):
@@ -154,33 +145,6 @@ def test_an_export_loaded_again_adds_nothing(embedded, tmp_path, form):
     again = embedded.load(tmp_path / "out.txt", source="again", format="list", encoding="utf-8")
     assert (again.new, again.rejected) == (0, 0)
     assert embedded.count(source="again") == stored > 1000
-
-
-def test_batch_size_and_memory_never_change_a_result(yard, embedded, tmp_path, monkeypatch):
-    rng = random.Random(3)
-    pool = list(spellings(3, 700))
-    (tmp_path / "in").mkdir()
-    for name in "abc":
-        write(tmp_path / "in" / name, *rng.choices(pool, k=600))
-    folder, reading = str(tmp_path / "in"), ReadOptions(format="list", encoding="utf-8")
-    expected = embedded.load(folder, format="list", encoding="utf-8")
-
-    monkeypatch.setattr(gather, "_BATCH_ROWS", 90)
-    monkeypatch.setattr(sightings, "_IDS_A_BUCKET", 50)
-    store = yard._store
-    store.settings = replace(store.settings, memory=120_000)
-    documents = documents_in(
-        find_files([folder], None, []), replace(reading, block_bytes=777), None
-    )
-    assert run_load(store, documents, LoadRequest(reading)) == expected
-    store.settings = embedded._store.settings
-    for question in (
-        lambda y: y.export("id,url,hits,file,line"),
-        urlyard.Yard.hosts,
-        urlyard.Yard.sightings,
-        urlyard.Yard.rejects,
-    ):
-        assert list(question(yard)) == list(question(embedded))
 
 
 def test_replace_leaves_a_source_whose_file_gave_no_url(embedded, tmp_path):

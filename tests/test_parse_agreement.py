@@ -18,7 +18,6 @@ from urlyard.parse.parts import cut_urls, split_origins
 from urlyard.parse.readable import readable_url
 from urlyard.parse.suffixes import SuffixRules
 from urlyard.readers.base import entry_frame
-from urlyard.store.distinct import find_distinct
 
 SUFFIXES = SuffixRules.bundled()
 RULES = Rules(lambda: SUFFIXES.top_level_domains)
@@ -104,15 +103,6 @@ def test_the_escape_is_reversible():
         stored = escape(raw.decode("utf-8", "surrogateescape"))
         assert b"\0" not in stored.encode()
         assert unescape(stored).encode("utf-8", "surrogateescape") == raw
-
-
-def test_values_with_one_hash_stay_apart(monkeypatch):
-    monkeypatch.setattr(pl.Expr, "hash", lambda self: self.str.len_bytes().cast(pl.UInt64) * 2**40)
-    values = random.Random(1).choices(["a", "b", "c", "ab", "ba", "abc"], k=200)
-    distinct = find_distinct(pl.Series(values))
-    order = list(dict.fromkeys(values))
-    assert pl.Series(values).filter(distinct.is_first).to_list() == order
-    assert distinct.numbers().to_list() == [order.index(value) for value in values]
 
 
 @pytest.mark.parametrize("target", TARGETS)

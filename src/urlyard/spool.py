@@ -24,21 +24,19 @@ class Spool(Generic[Key]):
         return iter(list(self._extents))
 
     def put(self, key: Key, frame: pl.DataFrame) -> None:
-        packed = io.BytesIO()
-        frame.write_ipc_stream(packed)
         try:
             if self._file is None:
                 self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
             start = self._file.seek(0, io.SEEK_END)
-            left = packed.getbuffer()
-            while left:
-                left = left[self._file.write(left) :]
+            # The older layout of strings is smaller, and twice as quick to read.
+            frame.write_ipc_stream(self._file, compat_level=pl.CompatLevel.oldest())
         except OSError as error:
+            cause = error.strerror or str(error).partition(" (os error")[0]
             raise StoreError(
-                f"Cannot spill to {tempfile.gettempdir()}: {error.strerror}. "
+                f"Cannot spill to {tempfile.gettempdir()}: {cause}. "
                 "Free some space there, or set TMPDIR to a folder that has room."
             ) from error
-        self._extents[key].append((start, packed.tell()))
+        self._extents[key].append((start, self._file.tell() - start))
 
     def take(self, key: Key) -> Iterator[pl.DataFrame]:
         for start, size in self._extents.pop(key, ()):

@@ -12,6 +12,7 @@ from urlyard.load.segments import Segments
 from urlyard.parse.batch import Parsed, Style, clip, parse_batch
 from urlyard.parse.entry import Rules
 from urlyard.readers.base import Document, Entries
+from urlyard.store.recurrences import Recurrences
 from urlyard.summaries import InputSummary, LoadSummary, Reject
 
 REJECTS_SHOWN = 5
@@ -37,7 +38,8 @@ class Gathered:
 
     def __init__(self, segment_bytes: int) -> None:
         self.inputs: list[Input] = []
-        self.accepted = Segments(segment_bytes)
+        self.recurrences = Recurrences()
+        self.accepted = Segments(segment_bytes, self.recurrences.note)
         self.rejected = Segments(segment_bytes // 8)
         self.reasons: Counter[str] = Counter()
         self._first_rejects: list[tuple[int, int, str, str]] = []
@@ -46,14 +48,25 @@ class Gathered:
     def read(self, documents: Iterable[tuple[str, Document]], rules: Rules) -> None:
         """Read in this thread, which may own the caller's iterator, while others parse."""
         parsing: deque[Future[Parsed]] = deque()
-        with ThreadPoolExecutor(_PARSERS) as pool:
+        with ThreadPoolExecutor(_PARSERS) as pool, ThreadPoolExecutor(1) as writer:
+            # Spilling here would hold up the reading, and so the parsers.
+            adding = writer.submit(lambda: None)
+
+            def keep_next() -> None:
+                nonlocal adding
+                parsed = parsing.popleft().result()
+                adding.result()
+                adding = writer.submit(self.accepted.add, parsed.accepted)
+                self._count(parsed)
+
             for frame, style, base in _coalesce(self._batches(documents)):
                 own_rules = replace(rules, base=base) if base else rules
                 parsing.append(pool.submit(parse_batch, frame, own_rules, style))
                 if len(parsing) > _PARSERS:
-                    self._keep(parsing.popleft().result())
+                    keep_next()
             while parsing:
-                self._keep(parsing.popleft().result())
+                keep_next()
+            adding.result()
 
     def summary(self) -> LoadSummary:
         """The totals so far, with every accepted entry counted as a duplicate."""
@@ -75,6 +88,7 @@ class Gathered:
     def close(self) -> None:
         self.accepted.close()
         self.rejected.close()
+        self.recurrences.close()
 
     def _batches(self, documents: Iterable[tuple[str, Document]]) -> Iterator[Entries]:
         for source, document in documents:
@@ -90,8 +104,7 @@ class Gathered:
                 yield replace(entries, frame=entries.frame.with_columns(input=index))
             current.digest, current.read_as = document.digest(), escape(document.read_as())
 
-    def _keep(self, parsed: Parsed) -> None:
-        self.accepted.add(parsed.accepted)
+    def _count(self, parsed: Parsed) -> None:
         self._schemeless += parsed.schemeless
         self._keep_rejects(parsed.rejected)
         for count, index in _runs(parsed.accepted):

@@ -65,16 +65,14 @@ def _store(session: Session, gathered: Gathered, request: LoadRequest) -> LoadSu
         if request.progress:
             request.progress(Progress("Storing", "URLs", done, summary.duplicate))
 
-    merger = Merger(session)
+    merger = Merger(session, gathered.recurrences)
     spanning = filter(None, (recorded.ids[index] for index in gathered.accepted.spanning_inputs))
     new = new_hosts = done = 0
     report(done)
     with closing(SightingWriter(session, list(spanning))) as sightings:
         for entries in map(with_input_id, gathered.accepted.drain()):
-            if not entries.height:
-                continue
             merged = merger.merge(entries)
-            sightings.write(merged.sightings)
+            sightings.write(merged.sightings, merged.shared_ids)
             new, new_hosts = new + merged.new_urls.len(), new_hosts + merged.new_hosts
             if request.on_new:
                 for start in range(0, merged.new_urls.len(), _NEW_URLS_AT_ONCE):

@@ -1,6 +1,6 @@
 """A sequence of frames, grouped into segments that each fit in memory."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import polars as pl
 
@@ -13,7 +13,10 @@ _ROW_BYTES = 48
 class Segments:
     """Stays in memory while there is one segment, and moves to disk when there are more."""
 
-    def __init__(self, segment_bytes: int) -> None:
+    def __init__(
+        self, segment_bytes: int, on_spill: Callable[[int, pl.DataFrame], None] | None = None
+    ) -> None:
+        self._on_spill = on_spill
         self._segment_bytes = segment_bytes
         self._spool: Spool[int] = Spool()
         self._frames: list[pl.DataFrame] = []
@@ -33,12 +36,12 @@ class Segments:
         )
         if self._size and self._size + size > self._segment_bytes:
             while self._frames:
-                self._spool.put(0, self._frames.pop(0))
+                self._spill(self._frames.pop(0))
             self._number, self._size = self._number + 1, 0
             if frame["input"][0] == self._last_input:
                 self.spanning_inputs.add(frame["input"][0])
         if self._number:
-            self._spool.put(self._number, frame)
+            self._spill(frame)
         else:
             self._frames.append(frame)
         self._size += size
@@ -52,3 +55,8 @@ class Segments:
 
     def close(self) -> None:
         self._spool.close()
+
+    def _spill(self, frame: pl.DataFrame) -> None:
+        self._spool.put(self._number, frame)
+        if self._on_spill:
+            self._on_spill(self._number, frame)

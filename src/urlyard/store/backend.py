@@ -62,8 +62,8 @@ class Session(ABC):
         """Hold rows in a temporary table, which a statement may name only once."""
 
     @abstractmethod
-    def find_urls(self, urls: pl.DataFrame) -> Iterator[pl.DataFrame]:
-        """`n` and `id` of those that are stored. `urls` has `n`, `url` and the URL's parts."""
+    def find_urls(self, urls: pl.DataFrame, last_id: int) -> Iterator[pl.DataFrame]:
+        """`n` and `id` of those stored up to `last_id`. `urls` has `n`, `url` and the parts."""
 
     def narrow(self, reversed_prefixes: Sequence[str]) -> None:  # noqa: B027
         """A hint: only URLs whose `reversed_name` has one of these prefixes will be read."""

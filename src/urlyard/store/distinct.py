@@ -17,10 +17,11 @@ class Distinct:
 
 
 def find_few_distinct(values: pl.Series) -> Distinct:
-    """The same as `find_distinct`, and twice as quick where most values are repeats."""
-    rows = values.rename("value").to_frame().with_row_index("row")
-    first = rows.select(pl.col("row").min().over("value")).to_series()
-    return Distinct(first, first == rows["row"])
+    """The same as `find_distinct`, and quicker where most values are repeats."""
+    first = _first_rows(values.to_frame("value").select(pl.col("value").hash()).to_series())
+    if (values != values.gather(first)).any():
+        first = _first_rows(values)
+    return Distinct(first, first == pl.int_range(values.len(), dtype=pl.UInt32, eager=True))
 
 
 def find_distinct(values: pl.Series) -> Distinct:
@@ -51,5 +52,10 @@ def find_distinct(values: pl.Series) -> Distinct:
     differs = values.filter(repeats) != values.gather(first.filter(repeats))
     if differs.any():
         clashes = rows.filter(repeats).filter(differs)
-        first.scatter(clashes, clashes.gather(find_few_distinct(values.gather(clashes)).first))
+        first.scatter(clashes, clashes.gather(_first_rows(values.gather(clashes))))
     return Distinct(first, first == rows)
+
+
+def _first_rows(values: pl.Series) -> pl.Series:
+    rows = values.to_frame("value").with_row_index("row")
+    return rows.select(pl.col("row").min().over("value")).to_series()

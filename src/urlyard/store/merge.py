@@ -15,6 +15,7 @@ from urlyard.parse.parts import cut_urls, split_origins
 from urlyard.store import meta
 from urlyard.store.backend import Session
 from urlyard.store.distinct import find_distinct, find_few_distinct
+from urlyard.store.recurrences import Recurrences
 from urlyard.store.schema import HOST, URL, Column, Kind, Table
 from urlyard.store.sightings import count_sightings
 
@@ -26,11 +27,16 @@ class Merged:
     new_urls: pl.Series
     new_hosts: int
     sightings: pl.DataFrame
+    shared_ids: pl.Series
+    """The URLs that another segment may have too."""
 
 
 class Merger:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, recurrences: Recurrences) -> None:
         self._session = session
+        self._recurrences = recurrences
+        self._last_old_host = meta.last_id(session, HOST)
+        self._last_old_url = meta.last_id(session, URL)
         self._rules = meta.suffix_rules(session)
 
     def merge(self, entries: pl.DataFrame) -> Merged:
@@ -38,27 +44,22 @@ class Merger:
 
         Takes the `url` column out of the frame, to free it early.
         """
-        last_old_host = meta.last_id(self._session, HOST)
         distinct = find_distinct(entries["url"])
         urls, new_hosts = self._split(entries.drop_in_place("url").filter(distinct.is_first))
 
         # While this thread talks to the database, the other works out the remaining rows.
         with ThreadPoolExecutor(1) as other:
             hosts = other.submit(describe_hosts, new_hosts["name"], self._rules)
-            ids, new_urls = self._store_urls(urls, last_old_host)
+            ids, new_urls = self._store_urls(urls)
+            shared_ids = self._recurrences.pass_on(urls["url"], ids)
             del urls
             sightings = other.submit(count_sightings, entries, distinct, ids)
             self._session.append(HOST, hosts.result().with_columns(new_hosts["id"]))
-            return Merged(new_urls, new_hosts.height, sightings.result())
+            return Merged(new_urls, new_hosts.height, sightings.result(), shared_ids)
 
-    def _store_urls(self, urls: pl.DataFrame, last_old_host: int) -> tuple[pl.Series, pl.Series]:
+    def _store_urls(self, urls: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
         """Returns each URL's id, and the URLs that were new."""
-        # A URL on a new host cannot be stored already.
-        may_be_stored = urls["host_id"] <= last_old_host
-        found: Iterable[pl.DataFrame] = ()
-        if may_be_stored.any():
-            found = self._session.find_urls(_kept(urls.with_row_index("n"), may_be_stored))
-        ids, is_new = self._number(URL, urls.height, found)
+        ids, is_new = self._number(URL, urls.height, self._find_urls(urls))
         new_urls = _kept(urls.with_columns(id=ids), is_new)
         self._session.append(URL, new_urls)
         return ids, new_urls["url"]
@@ -78,6 +79,14 @@ class Merger:
             ),
             _kept(pl.DataFrame({"id": ids, "name": names}), is_new),
         )
+
+    def _find_urls(self, urls: pl.DataFrame) -> Iterator[pl.DataFrame]:
+        yield self._recurrences.receive(urls["url"])
+        # An earlier load cannot have stored a URL on a host that is newer.
+        may_be_stored = urls["host_id"] <= self._last_old_host
+        if may_be_stored.any():
+            sought = _kept(urls.with_row_index("n"), may_be_stored)
+            yield from self._session.find_urls(sought, self._last_old_url)
 
     def _find_hosts(self, names: pl.Series) -> Iterator[pl.DataFrame]:
         if meta.last_id(self._session, HOST):

@@ -34,16 +34,17 @@ def count_sightings(entries: pl.DataFrame, distinct: Distinct, url_ids: pl.Serie
 
 
 class SightingWriter:
-    """Writes sightings. Those of inputs that span segments are added up on disk first."""
+    """Writes sightings. Those that another segment may add to are added up on disk first."""
 
     def __init__(self, session: Session, spanning_inputs: Collection[int]) -> None:
         self._session = session
         self._spanning = list(spanning_inputs)
         self._held: Spool[tuple[int, ...]] = Spool()
 
-    def write(self, sightings: pl.DataFrame) -> None:
+    def write(self, sightings: pl.DataFrame, shared_ids: pl.Series) -> None:
         if self._spanning:
-            spans = pl.col("input_id").is_in(self._spanning)
+            spans = sightings["input_id"].is_in(self._spanning)
+            spans &= sightings["url_id"].is_in(shared_ids.implode())
             held = sightings.filter(spans).with_columns(bucket=pl.col("url_id") // _IDS_A_BUCKET)
             for key, part in held.partition_by("input_id", "bucket", as_dict=True).items():
                 self._held.put(key, part.drop("bucket"))
@@ -55,26 +56,12 @@ class SightingWriter:
             parts: list[pl.DataFrame] = []
             for part in self._held.take(key):
                 if sum(map(len, parts)) > 2 * _IDS_A_BUCKET:
-                    parts = [_join_parts(parts)]
+                    parts = [_add_up(pl.concat(parts, how="diagonal"))]
                 parts.append(part)
-            self._session.append(SIGHTING, _join_parts(parts))
+            self._session.append(SIGHTING, _add_up(pl.concat(parts, how="diagonal")))
 
     def close(self) -> None:
         self._held.close()
-
-
-def _join_parts(parts: list[pl.DataFrame]) -> pl.DataFrame:
-    """Add up one input's sightings. Most URLs have just one, which needs no grouping by text."""
-    rows = pl.concat(parts, how="diagonal").rechunk()
-    offsets = rows["url_id"] % _IDS_A_BUCKET
-    places = pl.int_range(rows.height, eager=True)
-    # Each URL's slot ends up naming one of its rows, so any other row marks it as repeated.
-    slots = pl.zeros(_IDS_A_BUCKET, dtype=pl.Int64, eager=True).scatter(offsets, places)
-    repeated = offsets.filter(slots.gather(offsets) != places)
-    is_repeated = (
-        pl.repeat(False, _IDS_A_BUCKET, eager=True).scatter(repeated, True).gather(offsets)
-    )
-    return pl.concat([rows.filter(~is_repeated), _add_up(rows.filter(is_repeated))], how="diagonal")
 
 
 def _add_up(sightings: pl.DataFrame) -> pl.DataFrame:

@@ -162,10 +162,10 @@ class DuckDBSession(Session):
         with self._registered(table.name, frame.select(list(table.types))):
             yield
 
-    def find_urls(self, urls: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    def find_urls(self, urls: pl.DataFrame, last_id: int) -> Iterator[pl.DataFrame]:
         with self._registered("sought", urls.drop("url")):
             yield from self.frames(
-                """
+                f"""
                 SELECT s.n, u.id
                 FROM url u JOIN sought s
                   ON u.host_id = s.host_id AND u.path = s.path AND u.scheme = s.scheme
@@ -173,6 +173,7 @@ class DuckDBSession(Session):
                  AND u.fragment IS NOT DISTINCT FROM s.fragment
                  AND u.port IS NOT DISTINCT FROM s.port
                  AND u.userinfo IS NOT DISTINCT FROM s.userinfo
+                WHERE u.id <= {last_id}
                 """,
                 {"n": int, "id": int},
             )

@@ -81,13 +81,15 @@ class ServerSession(Session):
         yield
         self._drop_temporary(table)
 
-    def find_urls(self, urls: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    def find_urls(self, urls: pl.DataFrame, last_id: int) -> Iterator[pl.DataFrame]:
         # In the index's order, so that a small cache on the server reads each page once.
+        # `+ 0` keeps the planner on that index, and off a range of the primary key.
         with self.stage(_SOUGHT_URL, urls.select("n", "host_id", "url").sort("host_id")):
             yield from self.frames(
-                """
+                f"""
                 SELECT s.n, u.id
                 FROM sought_url s JOIN url u ON u.host_id = s.host_id AND u.digest = s.digest
+                WHERE u.id + 0 <= {last_id}
                 """,
                 {"n": int, "id": int},
             )

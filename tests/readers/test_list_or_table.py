@@ -96,6 +96,15 @@ def test_an_unclear_comma_asks_for_the_format(read):
     assert read(text, format="list").urls == [f"{A},200", f"{B},404"]
 
 
+@pytest.mark.parametrize("name", ["stdin", "list.csv"])
+def test_a_name_after_a_comma_may_belong_to_the_url(read, name):
+    towns = [f"{A}/Paris,Texas", f"{A}/Athens,Georgia"]
+    with pytest.raises(InputError, match="--format list or --format csv"):
+        read("\n".join(towns), name)
+    assert read(towns[0], name).urls == towns[:1]
+    assert read(f"{A}/,News\n{B},Sport\n{C}.html,News", "t.csv").urls == [f"{A}/", B, f"{C}.html"]
+
+
 def test_a_file_name_is_not_taken_for_a_title(read):
     text = f"{A}/Smith,John Report.pdf\n{A}/Smith,Ann Report.pdf\n"
     with pytest.raises(InputError, match="--format list or --format csv"):

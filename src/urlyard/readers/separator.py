@@ -206,6 +206,9 @@ def _sign(row: Row, mark: str, is_named: bool) -> _Sign:
         return _Sign.LIST
     if _REST_OF_URL.match(row[-1]) and not _DATE.match(row[-1]):
         return _Sign.UNCLEAR if is_named else _Sign.LIST
+    # As in `/wiki/Paris,Texas`.
+    if may_go_on and len(row) == 2 and after.istitle() and after not in ("True", "False"):
+        return _Sign.UNCLEAR
     return _Sign.VALUE if _VALUE.fullmatch(after) else _Sign.UNCLEAR
 
 

@@ -1,1 +1,1 @@
-"""One file a database."""
+"""A `Backend` and a `Session` for each kind of database."""

@@ -1,9 +1,7 @@
 """The embedded store: one DuckDB file, held only while a session lasts."""
 
-import logging
 import os
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
@@ -12,17 +10,15 @@ from pathlib import Path
 import duckdb
 
 from urlyard.drafts import draft_path
-from urlyard.errors import BusyError, NoStoreError, StoreError
+from urlyard.errors import NoStoreError, StoreError
 from urlyard.scratch import OFFLINE, set_limits
 from urlyard.settings import LEAST_MEMORY, Settings
 from urlyard.store.backend import Backend, Session
 from urlyard.store.backends.duckdb_session import DuckDBSession, translated
+from urlyard.store.backends.patience import Patience
 
 # The oldest format with the compression we use, so that older clients can open the file.
 _CONFIG = {**OFFLINE, "storage_compatibility_version": "v1.2.0"}
-_RETRY_SECONDS = 0.05
-_QUIET_SECONDS = 0.5
-_log = logging.getLogger("urlyard")
 
 
 @dataclass
@@ -81,7 +77,7 @@ class DuckDBFile(Backend):
     def _wait_for_file(
         self, *, writing: bool, create: bool
     ) -> tuple[_Hold, duckdb.DuckDBPyConnection]:
-        started, told = time.monotonic(), False
+        patience = Patience(self.label, self.settings.wait, "something else")
         while True:
             with _holds_lock, translated(self.label):
                 hold = _holds.get(self.path)
@@ -93,16 +89,7 @@ class DuckDBFile(Backend):
                     _holds[self.path] = hold
                     hold.sessions += 1
                     return hold, hold.database.cursor()
-            waited = time.monotonic() - started
-            if waited >= self.settings.wait:
-                raise BusyError(
-                    f"{self.label} is busy: something else still holds it after "
-                    f"{self.settings.wait:g} s. Let that finish, or raise --wait."
-                )
-            if waited >= _QUIET_SECONDS and not told:
-                _log.warning("%s is busy. Waiting up to %g s.", self.label, self.settings.wait)
-                told = True
-            time.sleep(_RETRY_SECONDS)
+            patience.pause()
 
     def _open(self, *, writing: bool, create: bool) -> _Hold | None:
         """None means that another process has the file."""

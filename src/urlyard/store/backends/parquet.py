@@ -1,15 +1,13 @@
 """The Parquet store: a folder of files that never change, and a manifest of the live ones."""
 
 import errno
-import logging
 import os
 import shutil
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
-from urlyard.errors import BusyError, NoStoreError, StoreError, UsageError
+from urlyard.errors import NoStoreError, StoreError, UsageError
 from urlyard.scratch import scratch_database
 from urlyard.settings import Settings
 from urlyard.store.backend import Backend
@@ -22,13 +20,12 @@ from urlyard.store.backends.parquet_manifest import (
     write_manifest,
 )
 from urlyard.store.backends.parquet_session import ParquetReader, ParquetWriter
+from urlyard.store.backends.patience import Patience
 from urlyard.store.schema import TABLES
 
 _WRITER_LOCK = "_writer.lock"
 _READERS_LOCK = "_readers.lock"
 _DRAFTS = "_drafts"
-_RETRY_SECONDS = 0.1
-_log = logging.getLogger("urlyard")
 
 
 class ParquetStore(Backend):
@@ -115,22 +112,14 @@ class ParquetStore(Backend):
 
     @contextmanager
     def _writer_lock(self) -> Iterator[None]:
-        started, told = time.monotonic(), False
+        patience = Patience(self.label, self.settings.wait, "another load or copy")
         while True:
             self.folder.mkdir(exist_ok=True)
             with locked(self.folder / _WRITER_LOCK) as held:
                 if held:
                     yield
                     return
-            if time.monotonic() - started >= self.settings.wait:
-                raise BusyError(
-                    f"{self.label} is busy: another load or copy still runs after "
-                    f"{self.settings.wait:g} s. Let that finish, or raise --wait."
-                )
-            if not told:
-                _log.warning("%s is busy. Waiting up to %g s.", self.label, self.settings.wait)
-                told = True
-            time.sleep(_RETRY_SECONDS)
+            patience.pause()
 
     def _start_draft(self, manifest: Manifest) -> Path:
         shutil.rmtree(self.folder / _DRAFTS, ignore_errors=True)

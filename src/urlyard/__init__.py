@@ -17,16 +17,22 @@ if TYPE_CHECKING:
         UrlyardError,
         UsageError,
     )
+    from urlyard.query.diff import Diff
     from urlyard.resolve.summary import ResolveSummary
     from urlyard.result import Result
-    from urlyard.summaries import LoadSummary
+    from urlyard.summaries import InputSummary, LoadSummary, Progress, Reject, Removed
 
 __all__ = [
     "BusyError",
+    "Diff",
     "InputError",
+    "InputSummary",
     "LoadSummary",
     "NoStoreError",
+    "Progress",
+    "Reject",
     "RejectedError",
+    "Removed",
     "ResolveSummary",
     "Result",
     "StoreError",
@@ -46,7 +52,7 @@ def __getattr__(name: str) -> object:
     if name in __all__:
         from importlib import import_module
 
-        for home in ("errors", "summaries", "resolve.summary", "result", "api"):
+        for home in ("errors", "summaries", "resolve.summary", "result", "api", "query.diff"):
             if found := vars(import_module(f"urlyard.{home}")).get(name):
                 return found
     raise AttributeError(f"module 'urlyard' has no attribute {name!r}")

@@ -9,9 +9,16 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from urlyard.errors import UsageError
 from urlyard.escape import require_unicode
-from urlyard.query.arguments import Texts, as_list, split_commas, whole_number
+from urlyard.query.arguments import Texts, as_list, as_text, as_texts, split_commas, whole_number
 from urlyard.query.filters import Filters, select
 from urlyard.query.sameness import COMMON_VARIATIONS, Sameness
+from urlyard.resolve.request import (
+    DEFAULT_CONCURRENCY,
+    DEFAULT_RATE,
+    DEFAULT_RETRIES,
+    DEFAULT_TIMEOUT,
+    ResolveRequest,
+)
 from urlyard.result import Result
 from urlyard.settings import DEFAULT_MEMORY, DEFAULT_WAIT, Settings, parse_memory
 from urlyard.store.locate import locate
@@ -33,7 +40,7 @@ DEFAULT_DB = "urlyard.duckdb"
 def open(
     db: StrPath | None = None,
     *,
-    memory: str | int = DEFAULT_MEMORY,
+    memory: str | float = DEFAULT_MEMORY,
     wait: float = DEFAULT_WAIT,
     timeout: float | None = None,
     spark: str | SparkSession | None = None,
@@ -43,7 +50,7 @@ def open(
     The default is `URLYARD_DB`, else `urlyard.duckdb`. Nothing is opened or created until it is
     needed. `wait` is the seconds to wait for a busy store, and `timeout` limits each question.
     """
-    named = os.fspath(db) if db is not None else os.environ.get("URLYARD_DB") or DEFAULT_DB
+    named = as_text(db) if db is not None else os.environ.get("URLYARD_DB") or DEFAULT_DB
     require_unicode(named, "The database's name")
     if spark is not None and not named.startswith("parquet:"):
         raise UsageError("Spark works on a Parquet store. Give --db parquet:DIR.")
@@ -101,7 +108,8 @@ class Yard:
         sheet = None if sheet is None else str(sheet)
         reading = ReadOptions(format, encoding, tuple(map(str, as_list(column))), sheet, base)
         request = LoadRequest(reading, default_scheme, replace, strict, on_new, progress)
-        names = [os.fspath(path) for path in paths]
+        names = [as_text(path) for path in paths]
+        source = None if source is None else _source_name(source)
         if self._spark is not None:
             from urlyard.spark.load import load_files
 
@@ -131,6 +139,7 @@ class Yard:
 
         self._store.backend.require_changes()
         request = LoadRequest(ReadOptions(base=base), default_scheme, replace, strict, on_new)
+        source = _source_name(source)
         document = read_values([urls] if isinstance(urls, str) else urls, source)
         return run_load(self._store, [(source, document)], request)
 
@@ -151,7 +160,7 @@ class Yard:
         from urlyard.spark.load import load_column
 
         request = LoadRequest(ReadOptions(base=base), default_scheme, replace, strict)
-        return load_column(self._store, frame, column, source, request)
+        return load_column(self._store, frame, column, _source_name(source), request)
 
     def drop(self, source: str, *more: str) -> Removed:
         """Remove sources, and the URLs and hosts that are left in none."""
@@ -159,7 +168,7 @@ class Yard:
 
         self._store.backend.require_changes()
         with self._store.write() as session:
-            return drop_sources(session, [source, *more])
+            return drop_sources(session, as_texts([source, *more]))
 
     def urls(
         self,
@@ -309,13 +318,13 @@ class Yard:
         from urlyard.query.provenance import rejects
 
         selection = select({"source": source, "not_source": not_source, "limit": limit})
-        return rejects(self._store, selection, as_list(reason))
+        return rejects(self._store, selection, as_texts(reason))
 
     def sql(self, query: str) -> Result[Any]:
         """Run one read-only query, in the database's own dialect."""
         from urlyard.query.sql import sql
 
-        require_unicode(query, "The query")
+        require_unicode(as_text(query), "The query")
         if self._spark is None:
             return sql(self._store, query)
         from urlyard.spark import questions
@@ -392,7 +401,8 @@ class Yard:
         from urlyard.query.diff import Diff
 
         sameness = Sameness.of(ignore, ignore_param)
-        return Diff(self._store, select(filters), sameness, (left, right), only, by)
+        sources = as_text(left), as_text(right)
+        return Diff(self._store, select(filters), sameness, sources, only, by)
 
     def overlap(
         self, *, ignore: Texts = None, ignore_param: Texts = None, **filters: Unpack[Filters]
@@ -407,10 +417,10 @@ class Yard:
         *,
         resolver: Texts = None,
         resolv_conf: StrPath | None = None,
-        rate: float = 500,
-        concurrency: int = 100,
-        timeout: float = 2.0,
-        retries: int = 2,
+        rate: float = DEFAULT_RATE,
+        concurrency: int = DEFAULT_CONCURRENCY,
+        timeout: float = DEFAULT_TIMEOUT,
+        retries: int = DEFAULT_RETRIES,
         reverse: bool = True,
         refresh: bool = False,
         older_than: str | timedelta | None = None,
@@ -419,11 +429,10 @@ class Yard:
         **filters: Unpack[Filters],
     ) -> ResolveSummary:
         """Look up the addresses of the matching hosts, and their `reverse` names."""
-        from urlyard.resolve.request import ResolveRequest
         from urlyard.resolve.run import run_resolve
 
         request = ResolveRequest(
-            resolvers=tuple(as_list(resolver)),
+            resolvers=tuple(as_texts(resolver)),
             resolv_conf=None if resolv_conf is None else os.fspath(resolv_conf),
             rate=rate,
             concurrency=concurrency,
@@ -481,6 +490,12 @@ class Yard:
         from urlyard.care.functions import functions_script
 
         return functions_script(self._store)
+
+
+def _source_name(source: str) -> str:
+    if not (name := as_text(source)):
+        raise UsageError("The source's name is empty. Give --source a name, or leave it out.")
+    return name
 
 
 def _fields(fields: Texts) -> tuple[str, ...]:

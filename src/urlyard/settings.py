@@ -1,5 +1,6 @@
 """Limits on memory and time, shared by every database."""
 
+import math
 import re
 from dataclasses import dataclass
 
@@ -21,10 +22,10 @@ class Settings:
     """Seconds that one question may take."""
 
 
-def parse_memory(size: str | int) -> int:
-    if isinstance(size, int):
-        count = size
-    elif found := _SIZE.fullmatch(size):
+def parse_memory(size: str | float) -> int:
+    if isinstance(size, int | float) and math.isfinite(size):
+        count = int(size)
+    elif found := _SIZE.fullmatch(str(size)):
         power = "kmgt".index(found[2].lower()) + 1
         count = int(float(found[1]) * (1024 if found[3] else 1000) ** power)
     else:

@@ -7,10 +7,8 @@ from pathlib import Path
 import click
 
 import urlyard
-from urlyard import summaries
 from urlyard.cli.common import FILTERS
 from urlyard.cli.main import urlyard as command_line
-from urlyard.query.diff import Diff
 from urlyard.query.export import FIELDS
 from urlyard.query.filters import Filters
 from urlyard.query.sameness import SWITCHES
@@ -18,7 +16,6 @@ from urlyard.query.top import DIMENSIONS
 from urlyard.result import open_stream
 from urlyard.web.app import ROUTES
 
-RETURNED = (Diff, summaries.Removed, summaries.Reject, summaries.InputSummary, summaries.Progress)
 QUESTIONS = (
     "addresses", "diff", "hosts", "params", "patterns", "rejects", "sightings", "sources", "stats",
     "top", "tree", "variants",
@@ -40,7 +37,7 @@ def callable_lines(name, function):
 
 def library():
     yield from (f"filter {name}" for name in Filters.__annotations__)
-    for item in (*(getattr(urlyard, name) for name in urlyard.__all__), *RETURNED):
+    for item in (getattr(urlyard, name) for name in urlyard.__all__):
         if inspect.isfunction(item):
             yield from callable_lines(item.__name__, item)
             continue

@@ -33,6 +33,26 @@ class Input:
     already_loaded: bool = False
 
 
+def summarise(
+    inputs: list[Input], schemeless: int, rejects: list[tuple[int, int, str, str]]
+) -> LoadSummary:
+    """The totals before storing, with every accepted entry counted as a duplicate."""
+    return LoadSummary(
+        duplicate=sum(each.accepted for each in inputs),
+        rejected=sum(each.rejected for each in inputs),
+        skipped=sum(each.skipped for each in inputs),
+        schemeless=schemeless,
+        inputs=tuple(
+            InputSummary(each.name, each.source, each.read_as, each.already_loaded)
+            for each in inputs
+        ),
+        first_rejects=tuple(
+            Reject(inputs[index].name, line, reason, text)
+            for index, line, reason, text in rejects[:REJECTS_SHOWN]
+        ),
+    )
+
+
 class Gathered:
     """Frames carry an `input` column, which is an index into `inputs`."""
 
@@ -69,21 +89,7 @@ class Gathered:
             adding.result()
 
     def summary(self) -> LoadSummary:
-        """The totals so far, with every accepted entry counted as a duplicate."""
-        return LoadSummary(
-            duplicate=sum(each.accepted for each in self.inputs),
-            rejected=sum(each.rejected for each in self.inputs),
-            skipped=sum(each.skipped for each in self.inputs),
-            schemeless=self._schemeless,
-            inputs=tuple(
-                InputSummary(each.name, each.source, each.read_as, each.already_loaded)
-                for each in self.inputs
-            ),
-            first_rejects=tuple(
-                Reject(self.inputs[index].name, line, reason, text)
-                for index, line, reason, text in self._first_rejects
-            ),
-        )
+        return summarise(self.inputs, self._schemeless, self._first_rejects)
 
     def close(self) -> None:
         self.accepted.close()

@@ -1,5 +1,7 @@
 """Checks on the arguments of any question."""
 
+import os
+import reprlib
 from collections.abc import Iterable
 from typing import Any
 
@@ -12,11 +14,27 @@ Numbers = int | Iterable[int] | None
 
 
 def as_list(value: Any) -> list[Any]:
-    return [] if value is None else [value] if isinstance(value, str | int) else list(value)
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes):
+        return list(value)
+    return [] if value is None else [value]
+
+
+def as_text(value: object) -> str:
+    """A path counts as its text, since a source is often named after one."""
+    text = os.fspath(value) if isinstance(value, os.PathLike) else value
+    if not isinstance(text, str):
+        several = isinstance(value, list | tuple | set)
+        remedy = "Give each value as its own argument." if several else "Give a str."
+        raise UsageError(f"{reprlib.repr(value)} is not text. {remedy}")
+    return text
+
+
+def as_texts(value: Any) -> list[str]:
+    return [as_text(each) for each in as_list(value)]
 
 
 def split_commas(value: Any) -> list[str]:
-    return [piece.strip() for text in as_list(value) for piece in text.split(",")]
+    return [piece.strip() for text in as_texts(value) for piece in text.split(",")]
 
 
 def whole_number(name: str, value: Any, least: int = 0) -> int:

@@ -12,7 +12,15 @@ from urlyard.escape import escape
 from urlyard.parse.addresses import sort_key
 from urlyard.parse.entry import DEFAULT_PORTS, host_of
 from urlyard.query import expressions, terms
-from urlyard.query.arguments import Numbers, Texts, as_list, one_of, split_commas, whole_number
+from urlyard.query.arguments import (
+    Numbers,
+    Texts,
+    as_list,
+    as_texts,
+    one_of,
+    split_commas,
+    whole_number,
+)
 
 UNRESOLVED = "unresolved"
 # Longer lists of domains are joined against the hosts, not spelled out in a condition.
@@ -100,8 +108,10 @@ def select(filters: Mapping[str, Any]) -> Selection:
             selection.require_any([f"{_BOUNDS[name]} {whole_number(name, value)}"])
         elif name == "limit":
             selection.limit = whole_number(name, value)
+        elif name in _NUMBER_LISTS:
+            _LISTS[name](selection, as_list(value))
         else:
-            _LISTS[name](selection, split_commas(value) if name in _COMMA_LISTS else as_list(value))
+            _LISTS[name](selection, (split_commas if name in _COMMA_LISTS else as_texts)(value))
     return selection
 
 
@@ -287,6 +297,7 @@ def _dns(selection: Selection, values: list[str]) -> None:
 
 _SWITCHES = {"idn": "u.idn_flag", "mixed_script": "u.mixed_script", "ip_host": "u.kind <> 'name'"}
 _COMMA_LISTS = ("host", "domain", "not_domain", "suffix", "scheme", "ext", "ip", "ptr", "dns")
+_NUMBER_LISTS = ("id", "port")
 _BOUNDS = {
     "min_length": "length(u.url) >=",
     "max_length": "length(u.url) <=",

@@ -12,5 +12,6 @@ try:
     import pyspark  # noqa: F401
 except ImportError as error:
     raise StoreError(
-        "--spark needs pyspark and pyarrow, which come with an extra: pip install 'urlyard[spark]'."
+        "--spark needs pyspark and pyarrow. Install urlyard[spark]: "
+        "in a checkout, pip install '.[spark]'."
     ) from error

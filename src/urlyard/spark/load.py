@@ -9,7 +9,7 @@ from pyspark.sql import DataFrame, SparkSession
 
 from urlyard.errors import UsageError
 from urlyard.escape import escape
-from urlyard.load.gather import REJECTS_SHOWN, Input
+from urlyard.load.gather import Input, summarise
 from urlyard.load.inputs import record_inputs
 from urlyard.load.request import LoadRequest
 from urlyard.spark.cluster import connected, parquet_store
@@ -25,7 +25,7 @@ from urlyard.store import meta
 from urlyard.store.backends.parquet_session import ParquetWriter, scan
 from urlyard.store.sources import inputs_of, source_ids
 from urlyard.store.store import Store
-from urlyard.summaries import InputSummary, LoadSummary, Progress, Reject
+from urlyard.summaries import LoadSummary, Progress
 
 Plan = tuple[list[InputFile], list[Job]]
 
@@ -173,26 +173,12 @@ def _put_together(pieces: list[Piece], files: Sequence[InputFile], *, digests: b
 
 
 def _summary(found: _Inputs, staged: Staged) -> LoadSummary:
-    """The totals, with every accepted entry counted as a duplicate."""
     rejects = [
         (found.index_of[key], found.lines_before[key] + line, reason, text)
         for key, line, reason, text in staged.first_rejects
     ]
     rejects.sort(key=lambda reject: reject[:2])
-    return LoadSummary(
-        duplicate=sum(each.accepted for each in found.inputs),
-        rejected=sum(each.rejected for each in found.inputs),
-        skipped=sum(each.skipped for each in found.inputs),
-        schemeless=staged.schemeless,
-        inputs=tuple(
-            InputSummary(each.name, each.source, each.read_as, each.already_loaded)
-            for each in found.inputs
-        ),
-        first_rejects=tuple(
-            Reject(found.inputs[index].name, line, reason, text)
-            for index, line, reason, text in rejects[:REJECTS_SHOWN]
-        ),
-    )
+    return summarise(found.inputs, staged.schemeless, rejects)
 
 
 def _report(request: LoadRequest, progress: Progress) -> None:

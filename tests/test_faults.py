@@ -6,6 +6,7 @@ Seeded. `make faults` sets URLYARD_KILLS=50, which also fills the servers' own d
 import os
 import random
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -73,6 +74,16 @@ class Runner:
         time.sleep(self.rng.uniform(0, self.seconds))
         process.kill()
         process.communicate()
+        self.landed += process.returncode == -signal.SIGKILL
+
+    def rounds(self, kills=KILLS):
+        """Goes on until so many kills have landed: one after the end proves nothing."""
+        self.landed = 0
+        for number in range(1, 4 * kills + 20):
+            yield number
+            if self.landed == kills:
+                return
+        pytest.fail("The command keeps ending before it is killed.")
 
     def leftovers(self):
         hidden = [path for path in self.folder.iterdir() if path.name.startswith(".")]
@@ -99,7 +110,7 @@ def test_killing_load_and_drop(db, yard, runner):
             yard.drop("big.txt")
         runner.run(*command)
         undo()
-        for _ in range(KILLS):
+        for _ in runner.rounds():
             runner.kill(*command)
             now = content(db)
             assert now in (before, after)
@@ -109,9 +120,12 @@ def test_killing_load_and_drop(db, yard, runner):
     assert (content(db), runner.leftovers()) == (loaded, [])
 
 
-@pytest.mark.parametrize("kind", ["duckdb", *servers.KINDS])
+@pytest.mark.parametrize("kind", ["duckdb", "parquet", *servers.KINDS])
 def test_killing_copy(kind, embedded, runner, new_database):
     def empty_database():
+        if kind == "parquet":
+            shutil.rmtree(runner.folder / "copy", ignore_errors=True)
+            return f"parquet:{runner.folder / 'copy'}"
         if kind != "duckdb":
             return new_database(kind).url
         for path in runner.folder.glob("copy.duckdb*"):
@@ -122,13 +136,14 @@ def test_killing_copy(kind, embedded, runner, new_database):
     whole = content(embedded.name)
     runner.run("copy", "--to", empty_database())
     target = empty_database()
-    for _ in range(KILLS):
+    for _ in runner.rounds():
         runner.kill("copy", "--to", target)
         now = content(target)
         assert now in (None, whole)
         target = empty_database() if now else target
     runner.run("copy", "--to", target)
     assert (content(target), runner.leftovers()) == (whole, [])
+    assert list(runner.folder.glob("copy/_drafts/*")) == []
 
 
 def test_killing_resolve(db, yard, runner):
@@ -137,13 +152,13 @@ def test_killing_resolve(db, yard, runner):
     with ScriptedServer(records) as server:
         resolve = ("resolve", "--resolver", server.address, "--rate", 0, "--db", db)
         runner.run(*resolve)
-        for round in range(1, KILLS + 1):
+        for round in runner.rounds():
             server.records = {name: [f"A 10.0.{round}.{n}"] for n, name in enumerate(records)}
             runner.kill(*resolve, "--refresh")
             assert yard.check() == []
             assert {len(host.addresses) for host in yard.hosts()} == {1}
         runner.run(*resolve, "--refresh")
-    assert [host.addresses for host in yard.hosts()] == [[f"10.0.{KILLS}.{n}"] for n in range(150)]
+    assert [host.addresses for host in yard.hosts()] == [[f"10.0.{round}.{n}"] for n in range(150)]
     assert runner.leftovers() == []
 
 
@@ -155,14 +170,17 @@ def test_killing_the_server(database, runner):
     runner.run(*load)
     loaded = content(database.url)
     yard.drop("big.txt")
-    for _ in range(max(1, KILLS // 10)):
+    for _ in runner.rounds(max(1, KILLS // 10)):
         process = runner.start(*load)
         time.sleep(runner.rng.uniform(0, runner.seconds))
         database.server.kill()
         assert "Traceback" not in process.communicate()[1]
         database.server.start()
         now = content(database.url)
-        assert now in (without, loaded)
+        # A server may die between its commit and saying so.
+        assert now in ((without, loaded) if process.returncode else (loaded,))
+        assert runner.leftovers() == []
+        runner.landed += process.returncode != 0
         if now == loaded:
             yard.drop("big.txt")
 
@@ -176,16 +194,22 @@ def test_four_loaders_and_two_readers(db, yard, runner):
         loaders = list(pool.map(lambda n: runner.start("load", f"{n}.txt", "--db", db), range(4)))
 
     def read():
-        counts = set()
-        while any(loader.poll() is None for loader in loaders):
-            with suppress(urlyard.NoStoreError):
-                counts.add(len(list(yard.urls())))
+        counts, loading = [], True
+        while loading:
+            loading = any(loader.poll() is None for loader in loaders)
+            try:
+                counts.append(len(list(yard.urls())))
+            except urlyard.NoStoreError:
+                counts.append(0)
         return counts
 
     with ThreadPoolExecutor(2) as pool:
-        seen = set().union(*(reader.result() for reader in [pool.submit(read) for _ in range(2)]))
+        readings = [reader.result() for reader in [pool.submit(read) for _ in range(2)]]
     assert [(loader.communicate()[1], loader.returncode)[1] for loader in loaders] == [0] * 4
-    assert seen <= {1000, 1500, 2000, 2500}
+    for counts in readings:
+        assert set(counts) <= {0, 1000, 1500, 2000, 2500}
+        assert counts == sorted(counts)
+        assert (len(counts) > 1, counts[-1]) == (True, 2500)
     assert sorted(hits for _, hits in content(db)[0]) == [1] * 2000 + [4] * 500
     assert runner.leftovers() == []
 

@@ -5,6 +5,7 @@ import inspect
 from pathlib import Path
 
 import click
+from support.nameservers import ScriptedServer
 
 import urlyard
 from urlyard.cli.common import FILTERS
@@ -14,7 +15,8 @@ from urlyard.query.filters import Filters
 from urlyard.query.sameness import SWITCHES
 from urlyard.query.top import DIMENSIONS
 from urlyard.result import open_stream
-from urlyard.web.app import ROUTES
+from urlyard.web.app import _PAGES, ROUTES
+from urlyard.web.fields import FIELDS as PAGE_FILTERS
 
 QUESTIONS = (
     "addresses", "diff", "hosts", "params", "patterns", "rejects", "sightings", "sources", "stats",
@@ -74,7 +76,12 @@ def commands(command=command_line, path="urlyard"):
 
 
 def routes():
-    return [f"route {route}" for route in ROUTES]
+    yield from (f"route {route}" for route in ROUTES)
+    for route, (_, names) in _PAGES.items():
+        has_filters = set(PAGE_FILTERS) <= set(names)
+        for name in names:
+            yield f"route {route} {'[filters]' if has_filters and name in PAGE_FILTERS else name}"
+    yield from (f"route filter {name}" for name in PAGE_FILTERS)
 
 
 def words():
@@ -85,6 +92,9 @@ def words():
 
 def columns(yard):
     yard.add(["a.example"])
+    # `hosts` has more columns once any are resolved.
+    with ScriptedServer({"a.example": ["A 10.0.0.1"]}) as server:
+        yard.resolve(resolver=server.address)
     arguments = {"top": ["host"], "diff": ["added", "added"]}
     for name in QUESTIONS:
         with open_stream(getattr(yard, name)(*arguments.get(name, ()))) as stream:

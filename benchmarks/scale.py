@@ -17,7 +17,9 @@ def main() -> None:
     additions = (
         f"head -n 1000 {url_list(args.lines * 10).name} | sed 's/$/x/' | {load} large.duckdb"
     )
-    compare([*loads, Case("add 1,000 to that", additions)], args.runs)
+    large_load = compare(loads, args.runs)[loads[1].name]
+    added = run_once(Case("add", additions)).seconds
+    print(f"\nAdding 1,000 URLs: {added:.1f} s, {added / large_load.seconds:.1%} of that load.")
     for db, lines in sizes.items():
         run_once(
             Case("load", f"head -n {lines // 2} {url_list(lines).name} | {load} {db} --source half")

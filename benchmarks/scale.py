@@ -3,7 +3,10 @@
 from harness import URLYARD, Case, arguments, compare, remove, run_once, url_list
 from questions import ANALYSES, HOST_QUESTIONS, asked
 
-OTHERS = ("export", "hosts", "sources", "rejects", "tree", "overlap", "sample 100 --per domain")
+OTHERS = (
+    "export", "hosts", "sources", "rejects", "tree", "overlap", "sample 100 --per domain", "check",
+    "copy -q --to copy.duckdb",
+)  # fmt: skip
 
 
 def main() -> None:
@@ -26,7 +29,8 @@ def main() -> None:
         )
     print("\n| Question | Small | Large | Ratio | Large peak |\n|---|---|---|---|---|")
     for question in (*HOST_QUESTIONS, *ANALYSES, *OTHERS):
-        small, large = (run_once(asked(f"{question} --memory 2GB", db)) for db in sizes)
+        cases = (asked(f"{question} --memory 2GB", db) for db in sizes)
+        small, large = (run_once(Case(c.name, c.command, remove("copy.duckdb"))) for c in cases)
         print(
             f"| `{question}` | {small.seconds:.2f} s | {large.seconds:.2f} s "
             f"| {large.seconds / small.seconds:.1f} | {large.peak_mb:,.0f} MB |",

@@ -30,7 +30,7 @@ def check_store(store: Store) -> list[str]:
     """A sentence for each kind of problem. A sound store has none."""
     with closing(scratch_database(store.settings.memory // 2)) as connection:
         scratch = DuckDBSession(connection, store.label)
-        with store.read() as session:
+        with store.with_half_the_memory().read() as session:
             expected = {*VIEWS, *(table.name for table in TABLES)}
             if missing := sorted(expected - session.table_names()):
                 return [f"Tables or views are missing: {', '.join(missing)}."]

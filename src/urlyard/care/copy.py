@@ -15,6 +15,7 @@ def copy_store(source: Store, target: Store, progress: OnProgress | None) -> dic
     with suppress(NoStoreError), target.backend.read() as session:
         _require_empty(target, session)
 
+    source = source.with_half_the_memory()
     with source.read() as reader, target.backend.write(create=True) as writer:
         _require_empty(target, writer)
         writer.create_tables()

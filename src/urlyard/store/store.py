@@ -1,9 +1,12 @@
 """Sessions on a database that is known to hold a store of the current format."""
 
+import copy
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from urlyard.errors import NoStoreError, StoreError
+from urlyard.settings import LEAST_MEMORY
 from urlyard.store import meta, migrations
 from urlyard.store.backend import Backend, Session
 from urlyard.store.schema import META, TABLES, VIEWS
@@ -14,6 +17,13 @@ class Store:
         self.backend = backend
         self.label = backend.label
         self.settings = backend.settings
+
+    def with_half_the_memory(self) -> "Store":
+        """The same store, for a job that works in a second database as well."""
+        backend = copy.copy(self.backend)
+        memory = max(self.settings.memory // 2, LEAST_MEMORY)
+        backend.settings = replace(self.settings, memory=memory)
+        return Store(backend)
 
     @contextmanager
     def read(self) -> Iterator[Session]:

@@ -1,5 +1,6 @@
 """Filters, sameness and each question, on every database."""
 
+import random
 from hashlib import md5
 
 import pytest
@@ -296,3 +297,24 @@ def test_domain_lists_as_people_keep_them(tmp_path):
     (tmp_path / "list").write_text("\r\n".join(lines), "utf-16")
     names = "a.com b.com c.com d.com e.com f.com xn--r8jz45g.jp ru 192.0.2.7"
     assert read_domain_list(str(tmp_path / "list")) == names.split()
+
+
+@pytest.mark.parametrize("ignore", [None, "scheme"])
+def test_a_diff_agrees_with_sets(yard, ignore):
+    rng = random.Random(5)
+    pool = [f"{scheme}://h{n % 7}.example/{n}" for n in range(200) for scheme in ("http", "https")]
+    lists = {name: rng.sample(pool, 150) for name in ("other", "a", "b")}
+    for name, urls in lists.items():
+        yard.add(urls, source=name)
+
+    def key(url):
+        return url.partition(":")[2] if ignore else url
+
+    a, b = ({key(url) for url in lists[name]} for name in "ab")
+    firsts = {}
+    for url in yard.urls(source=["a", "b"]):
+        firsts.setdefault(key(url), url)
+    for side, keys in {"left": a - b, "right": b - a, "both": a & b}.items():
+        diff = yard.diff("a", "b", only=side, ignore=ignore)
+        assert [row.url for row in diff] == [url for k, url in firsts.items() if k in keys]
+        assert diff.counts[side] == len(keys)

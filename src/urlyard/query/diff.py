@@ -14,6 +14,9 @@ from urlyard.store.store import Store
 
 SIDES = ("left", "right", "both")
 UNITS = ("url", "host", "domain")
+# A group for each URL would spill to disk, so neighbouring ids share one, as bits.
+_IDS_A_KEY = 60
+_BITS = {"left": "a & ~b", "right": "b & ~a", "both": "a & b"}
 
 
 class Diff(Result[Any]):
@@ -43,34 +46,46 @@ class Diff(Result[Any]):
     def _rows(self) -> Iterator[Stream]:
         with self._open() as scope:
             self._counts = self._compare(scope)
-            value, join = (
-                ("u.url", "JOIN urls u ON u.id = c.item") if self._by == "url" else ("c.item", "")
+            wanted = " UNION ALL ".join(
+                f"SELECT {SIDES.index(side) + 1} AS side, key, {_BITS[side]} AS bits FROM compared"
+                for side in self._sides
             )
-            sides = ", ".join(str(SIDES.index(side) + 1) for side in self._sides)
+            value, order, join = "c.key", "c.key", "WHERE c.bits <> 0"
+            if self._by == "url":
+                value, order = "u.url", "u.id"
+                join = f"""JOIN urls u ON u.id // {_IDS_A_KEY} = c.key
+                    WHERE c.bits <> 0 AND c.bits & {_bit("u.id")} <> 0"""
             yield scope.stream(
                 f"""
-                SELECT {list(SIDES)}[c.side], {value} FROM compared c {join}
-                WHERE c.side IN ({sides}) ORDER BY c.side, c.item {scope.limit()}
+                SELECT {list(SIDES)}[c.side], {value} FROM ({wanted}) c {join}
+                ORDER BY c.side, {order} {scope.limit()}
                 """,
                 {"side": str, self._by: str},
             )
 
     def _compare(self, scope: Scope) -> dict[str, int]:
+        """`compared` has a `key`, and a bit for each of its things that is in `a` or in `b`."""
         members = f"JOIN {scope.members} u ON u.id = s.url_id"
         if self._by == "url":
-            item, members = "s.id", members if scope.is_filtered else ""
+            key, bit = f"s.id // {_IDS_A_KEY}", _bit("s.id")
+            members = members if scope.is_filtered else ""
         else:
-            item = scope.sameness.host if self._by == "host" else "coalesce(u.domain, u.host)"
+            key = scope.sameness.host if self._by == "host" else "coalesce(u.domain, u.host)"
+            bit = "1"
         marked = " UNION ALL ".join(
-            f"SELECT s.id, s.url_id, {bit} AS bit FROM {scope.sightings_in([source])} s"
-            for bit, source in enumerate(scope.among_ids, start=1)
+            f"SELECT s.id, s.url_id, {n == 0} AS is_left FROM {scope.sightings_in([source])} s"
+            for n, source in enumerate(scope.among_ids)
         )
         scope.execute(f"""
             CREATE TEMP TABLE compared AS
-            SELECT {item} AS item, bit_or(s.bit) AS side
+            SELECT {key} AS key,
+                bit_or(if(s.is_left, {bit}, 0)) AS a, bit_or(if(s.is_left, 0, {bit})) AS b
             FROM ({marked}) s {members} GROUP BY 1
         """)
-        counted = scope.rows(
-            "SELECT side, count(*) FROM compared GROUP BY side", {"side": int, "n": int}
-        )
-        return dict.fromkeys(SIDES, 0) | {SIDES[side - 1]: count for side, count in counted}
+        sums = ", ".join(f"coalesce(sum(bit_count({_BITS[side]})), 0)::BIGINT" for side in SIDES)
+        counts = scope.rows(f"SELECT {sums} FROM compared", dict.fromkeys(SIDES, int))[0]
+        return dict(zip(SIDES, counts, strict=True))
+
+
+def _bit(url_id: str) -> str:
+    return f"(1::BIGINT << ({url_id} % {_IDS_A_KEY}))"

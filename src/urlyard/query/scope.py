@@ -4,7 +4,7 @@ A portable question with portable filters runs where the data is. Any other runs
 place for a file, and on a filtered copy for a server.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -31,7 +31,10 @@ class Scope:
         sameness: Sameness = EXACT,
         among: Sequence[str] = (),
     ) -> None:
-        """`among` names sources that hold every URL of interest, whatever the filters say."""
+        """`among` names the sources whose sightings the question starts from.
+
+        That narrows a mirror and the groups under sameness. Elsewhere it would only cost a join.
+        """
         self.session = session
         self.selection = selection
         self.sameness = sameness
@@ -40,11 +43,8 @@ class Scope:
         )
         self.not_source_ids = find_sources(session, selection.not_sources)
         self.among_ids = find_sources(session, among)
-        self._conditions = list(selection.conditions)
-        for ids in (self.source_ids, self.among_ids or None):
-            # Every URL is in some source, so naming them all rules nothing out.
-            if ids is not None and {*source_ids(session).values()} - {*ids}:
-                self._conditions.append(Condition(f"u.id IN ({_urls_in(ids)})"))
+        self._conditions = [*selection.conditions, *self._in_sources(self.source_ids)]
+        self._among = self._in_sources(self.among_ids or None)
         self._subtracted = f"u.id IN ({_urls_in(self.not_source_ids)})"
         if self.not_source_ids and not sameness:
             self._conditions.append(Condition(f"NOT {self._subtracted}"))
@@ -52,7 +52,7 @@ class Scope:
     @property
     def where(self) -> str:
         """The filters, before sameness, on a row `u` of the urls view."""
-        return " AND ".join(condition.sql for condition in self._conditions) or "1 = 1"
+        return _all_of(self._conditions) or "1 = 1"
 
     @property
     def urls(self) -> str:
@@ -117,7 +117,7 @@ class Scope:
         return self.session.count(sql, self.selection.params)
 
     def move_to_mirror(self, memory: int) -> Mirror:
-        where = " AND ".join(condition.sql for condition in self._conditions if condition.portable)
+        where = _all_of(each for each in self._conditions + self._among if each.portable)
         if where and self.sameness and self.not_source_ids:
             where = f"({where} OR {self._subtracted})"
         self.session = Mirror(self.session, where or None, self.selection.params, memory)
@@ -129,6 +129,12 @@ class Scope:
             self._find_listed_hosts(table, names)
         if self.sameness:
             self._find_twins()
+
+    def _in_sources(self, ids: Sequence[int] | None) -> list[Condition]:
+        # Every URL is in some source, so naming them all rules nothing out.
+        if ids is None or {*source_ids(self.session).values()} <= {*ids}:
+            return []
+        return [Condition(f"u.id IN ({_urls_in(ids)})")]
 
     def _find_listed_hosts(self, table: str, names: list[str]) -> None:
         import polars as pl
@@ -149,7 +155,9 @@ class Scope:
         Hashes, which are small, find the candidates; the keys themselves decide.
         """
         key = self.sameness.key
-        compared = f"{self.where} OR {self._subtracted}" if self.not_source_ids else self.where
+        compared = _all_of(self._conditions + self._among) or "1 = 1"
+        if self.not_source_ids:
+            compared += f" OR {self._subtracted}"
         self.execute(f"""
             CREATE TEMP TABLE hashed AS
             SELECT u.id, hash({key}) AS hash FROM urls u WHERE {compared}
@@ -213,6 +221,10 @@ def ask(
             yield question(scope)
 
     return Result(stream, item)
+
+
+def _all_of(conditions: Iterable[Condition]) -> str:
+    return " AND ".join(condition.sql for condition in conditions)
 
 
 def _listed(ids: Sequence[int]) -> str:

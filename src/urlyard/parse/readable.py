@@ -6,7 +6,8 @@ from functools import lru_cache
 
 from ada_url import idna
 
-from urlyard.parse.entry import Rejected, host_of, serialise
+from urlyard.parse import whatwg
+from urlyard.parse.entry import host_of
 
 # Upper case only: the parser writes upper case, so `%c3%a9` would not come back.
 _NON_ASCII_ESCAPES = re.compile(r"(?:%[89A-F][0-9A-F])+")
@@ -18,13 +19,10 @@ def unicode_host(name: str) -> str | None:
     """The Unicode form of an IDN host, if that encodes back to `name`."""
     try:
         unicode: str = idna.decode(name)
-        return (
-            unicode
-            if unicode != name and host_of(serialise(f"http://{unicode}/")) == name
-            else None
-        )
-    except (Rejected, ValueError):
+    except ValueError:
         return None
+    comes_back = unicode != name and whatwg.href(f"http://{unicode}/") == f"http://{name}/"
+    return unicode if comes_back else None
 
 
 def readable_text(text: str) -> str:

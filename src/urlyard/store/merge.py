@@ -20,6 +20,8 @@ from urlyard.store.schema import HOST, URL, Column, Kind, Table
 from urlyard.store.sightings import count_sightings
 
 _SOUGHT_HOST = Table("sought_host", (Column("n", Kind.BIGINT), Column("name", Kind.NAME)))
+# Some can be written while the next are described. Four of DuckDB's row groups.
+_HOSTS_AT_ONCE = 491_520
 
 
 @dataclass(frozen=True)
@@ -49,13 +51,17 @@ class Merger:
 
         # While this thread talks to the database, the other works out the remaining rows.
         with ThreadPoolExecutor(1) as other:
-            hosts = other.submit(describe_hosts, new_hosts["name"], self._rules)
+            hosts = other.map(self._describe, new_hosts.iter_slices(_HOSTS_AT_ONCE))
             ids, new_urls = self._store_urls(urls)
             shared_ids = self._recurrences.pass_on(urls["url"], ids)
             del urls
             sightings = other.submit(count_sightings, entries, distinct, ids)
-            self._session.append(HOST, hosts.result().with_columns(new_hosts["id"]))
+            for described in hosts:
+                self._session.append(HOST, described)
             return Merged(new_urls, new_hosts.height, sightings.result(), shared_ids)
+
+    def _describe(self, hosts: pl.DataFrame) -> pl.DataFrame:
+        return describe_hosts(hosts["name"], self._rules).with_columns(hosts["id"])
 
     def _store_urls(self, urls: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
         """Returns each URL's id, and the URLs that were new."""

@@ -39,6 +39,8 @@ def check_store(store: Store) -> list[str]:
                 return [f"urlyard_meta lacks its {' and '.join(missing)}."]
             _copy_keys(session, scratch)
             _check_rows(session, scratch)
+        # The store is closed by now, so its half is free.
+        scratch.execute(f"SET memory_limit = '{store.settings.memory}B'")
         return list(relation_problems(scratch, facts))
 
 

@@ -101,7 +101,8 @@ class Server:
         self.close()
 
     def program(self, name):
-        found = shutil.which(name, path=os.pathsep.join(map(str, self.search_path())))
+        chosen = os.environ.get(f"URLYARD_{self.kind.upper()}_BIN")
+        found = shutil.which(name, path=chosen or os.pathsep.join(map(str, self.search_path())))
         if not found:
             raise MissingServer(
                 f"{self.kind} is not installed ({name} was not found); "
@@ -279,7 +280,7 @@ class MySQL(MariaDB):
     kind, daemon, shell, dumper = "mysql", "mysqld", "mysql", "mysqldump"
     quick = (
         "--innodb-flush-log-at-trx-commit=2",
-        "--innodb-redo-log-capacity=32M",
+        "--loose-innodb-redo-log-capacity=32M",
         "--innodb-doublewrite=OFF",
         "--sync-binlog=0",
         "--performance-schema=OFF",
@@ -325,6 +326,8 @@ class PostgreSQL(Server):
             *(["--locale-provider=icu", "--icu-locale=en-US"] if self._has_icu() else []),
             "--no-sync",
         )
+        with (self.data / "postgresql.conf").open("a") as settings:
+            settings.write("password_encryption = scram-sha-256\n")
         (self.data / "pg_hba.conf").write_text(
             "local all postgres trust\n"
             "local all all scram-sha-256\n"

@@ -11,6 +11,7 @@ from urlyard.errors import StoreError, UrlyardError
 from urlyard.store.backends.server_errors import Trouble, not_one_query
 
 # The servers' names for the codes that the driver does not list.
+PLUGIN_IS_NOT_LOADED = 1524
 ACCESS_DENIED_NO_PASSWORD_ERROR = 1698
 CANT_EXECUTE_IN_READ_ONLY_TRANSACTION = 1792
 READ_ONLY_MODE = 1836
@@ -56,6 +57,11 @@ _TROUBLES = {code: trouble for trouble, codes in _CODES.items() for code in code
 _REMEDIES = {
     ER.NET_PACKET_TOO_LARGE: (
         "A row is too large for {label}. Have the server's max_allowed_packet raised to 16M."
+    ),
+    # MySQL 8.4 also says so to some unknown users, so as not to show that they are unknown.
+    PLUGIN_IS_NOT_LOADED: (
+        "{label} refused the login: the account's login method is turned off. "
+        "Check the user name, or have the account changed to caching_sha2_password."
     ),
     ER.BINLOG_CREATE_ROUTINE_NEED_SUPER: (
         "{label} keeps a binary log, so only an administrator may create functions (error 1419). "

@@ -9,6 +9,8 @@ import pytest
 
 import urlyard
 from urlyard.errors import TimeLimitError, UsageError
+from urlyard.query.filters import select
+from urlyard.query.scope import open_scope
 
 FILLER = "".join(random.Random(7).choices(string.ascii_letters, k=2_000_000))
 NEAR_TWINS = [
@@ -75,6 +77,15 @@ def test_look_ups_use_an_index(database):
     # PostgreSQL 13 finds a sort cheaper than the index.
     if not database.client("SELECT version();").startswith("PostgreSQL 13"):
         assert "sort" not in database.client("EXPLAIN SELECT url FROM urls ORDER BY id;").lower()
+
+
+def test_mysql_counts_a_domain_from_the_index_alone(new_database):
+    yard = urlyard.open(new_database("mysql").url)
+    yard.add(many(range(2000)))
+    with open_scope(yard._store, select({"domain": "site5.example"}), portable=True) as scope:
+        query = f"EXPLAIN FORMAT=TRADITIONAL SELECT count(*) FROM {scope.url_keys} u"
+        plan = scope.session.rows(query, scope.selection.params)
+    assert [step[-1] for step in plan if step[2] == "u"] == ["Using index"]
 
 
 def test_a_sum_is_a_column_of_integers(yard):

@@ -26,7 +26,7 @@ def _addresses(scope: Scope) -> Stream:
                CASE WHEN back.is_current THEN 1
                     WHEN k.status IN ('ok', 'nxdomain', 'nodata') THEN 0 END AS points_back
         FROM (SELECT d.id, count(*) AS hosts, sum(c.urls) AS urls
-              FROM (SELECT u.host_id, count(*) AS urls FROM {scope.url_rows} u GROUP BY u.host_id) c
+              FROM (SELECT u.host_id, count(*) AS urls FROM {scope.url_keys} u GROUP BY u.host_id) c
               JOIN host_address link ON link.host_id = c.host_id
               JOIN address d ON d.id = link.address_id
               WHERE link.is_current {matched}

@@ -13,5 +13,5 @@ def count(store: Store, selection: Selection, sameness: Sameness) -> int:
 
 def count_in(scope: Scope) -> int:
     return scope.count(
-        f"SELECT count(*) FROM (SELECT 1 AS one FROM {scope.url_rows} u {scope.limit()}) u"
+        f"SELECT count(*) FROM (SELECT 1 AS one FROM {scope.url_keys} u {scope.limit()}) u"
     )

@@ -28,7 +28,7 @@ def hosts(store: Store, selection: Selection) -> Result[Any]:
 
 def _hosts(scope: Scope) -> Stream:
     counted = f"""
-        host h JOIN (SELECT u.host_id, count(*) AS urls FROM {scope.url_rows} u
+        host h JOIN (SELECT u.host_id, count(*) AS urls FROM {scope.url_keys} u
                      GROUP BY u.host_id ORDER BY u.host_id {scope.limit()}) c ON c.host_id = h.id
     """
     if not scope.count("SELECT count(*) FROM (SELECT host_id FROM host_lookup LIMIT 1) k"):

@@ -20,7 +20,7 @@ def _matrix(scope: Scope) -> Stream:
     scope.execute(f"""
         CREATE TEMP TABLE held AS SELECT DISTINCT s.id, i.source_id
         FROM {scope.sightings} s JOIN input i ON i.id = s.input_id
-        SEMI JOIN {scope.url_rows} u ON u.id = s.id
+        SEMI JOIN {scope.url_keys} u ON u.id = s.id
     """)
     pairs = scope.rows(
         """SELECT a.source_id, b.source_id, count(*) FROM held a JOIN held b ON a.id = b.id

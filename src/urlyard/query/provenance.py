@@ -22,7 +22,7 @@ def sources(store: Store, selection: Selection) -> Result[Any]:
                   FROM input GROUP BY source_id) f ON f.source_id = o.id
             LEFT JOIN (SELECT i.source_id, count(DISTINCT s.url_id) AS urls, sum(s.hits) AS hits
                        FROM sighting s JOIN input i ON i.id = s.input_id
-                       JOIN {scope.url_rows} u ON u.id = s.url_id
+                       JOIN {scope.url_keys} u ON u.id = s.url_id
                        GROUP BY i.source_id) c ON c.source_id = o.id
             WHERE {scope.picks_source("o.id")}
             ORDER BY o.id {scope.limit()}

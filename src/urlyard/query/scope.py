@@ -80,6 +80,13 @@ class Scope:
         return self.urls if self.is_filtered or self.sameness else "url"
 
     @property
+    def url_keys(self) -> str:
+        """As `urls`, with only `id` and `host_id`. MySQL would fetch every column that is named."""
+        if self.is_filtered and not self.sameness:
+            return f"(SELECT u.id, u.host_id FROM urls u WHERE {self.where})"
+        return self.url_rows
+
+    @property
     def sightings(self) -> str:
         """The selected sources' sightings, each with the `id` of the URL that stands for it."""
         return self.sightings_in(self.source_ids)

@@ -75,9 +75,9 @@ def top_in(scope: Scope, ranking: Ranking) -> Stream:
 
 def _total(scope: Scope, measure: str) -> str:
     if measure == "hits":
-        return f"SELECT sum(s.hits) FROM {scope.url_rows} u JOIN {scope.sightings} s ON s.id = u.id"
+        return f"SELECT sum(s.hits) FROM {scope.url_keys} u JOIN {scope.sightings} s ON s.id = u.id"
     counted = "*" if measure == "urls" else "DISTINCT u.host_id"
-    return f"SELECT count({counted}) FROM {scope.url_rows} u"
+    return f"SELECT count({counted}) FROM {scope.url_keys} u"
 
 
 def _ranked(scope: Scope, ranking: Ranking) -> str:
@@ -101,7 +101,8 @@ def _ranked(scope: Scope, ranking: Ranking) -> str:
 
 def _counts(scope: Scope, dimension: str) -> tuple[str, str]:
     """One query for each `value` with its `urls` and `hosts`, and one for each sighting's."""
-    urls, sightings = f"{scope.url_rows} u", f"JOIN {scope.sightings} s ON s.id = u.id"
+    rows = scope.url_rows if dimension in _OF_URLS else scope.url_keys
+    urls, sightings = f"{rows} u", f"JOIN {scope.sightings} s ON s.id = u.id"
     if dimension == "source":
         seen = f"{urls} {sightings} JOIN input i ON i.id = s.input_id"
         return (

@@ -47,7 +47,7 @@ def chosen_hosts(store: Store, selection: Selection) -> Iterator[pl.DataFrame]:
         sql = f"""
             SELECT h.id, h.name, k.status, k.checked_at
             FROM host h LEFT JOIN host_lookup k ON k.host_id = h.id
-            WHERE h.id IN (SELECT u.host_id FROM {scope.url_rows} u)
+            WHERE h.id IN (SELECT u.host_id FROM {scope.url_keys} u)
             ORDER BY h.id {scope.limit()}
         """
         yield from scope.session.frames(sql, _COLUMNS, selection.params)

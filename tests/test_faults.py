@@ -193,6 +193,9 @@ def test_four_loaders_and_two_readers(db, yard, runner):
     with ThreadPoolExecutor(4) as pool:
         loaders = list(pool.map(lambda n: runner.start("load", f"{n}.txt", "--db", db), range(4)))
 
+    # Not 0: a store that shows before its first load has ended is a fault.
+    no_store = -1
+
     def read():
         counts, loading = [], True
         while loading:
@@ -200,14 +203,14 @@ def test_four_loaders_and_two_readers(db, yard, runner):
             try:
                 counts.append(len(list(yard.urls())))
             except urlyard.NoStoreError:
-                counts.append(0)
+                counts.append(no_store)
         return counts
 
     with ThreadPoolExecutor(2) as pool:
         readings = [reader.result() for reader in [pool.submit(read) for _ in range(2)]]
     assert [(loader.communicate()[1], loader.returncode)[1] for loader in loaders] == [0] * 4
     for counts in readings:
-        assert set(counts) <= {0, 1000, 1500, 2000, 2500}
+        assert set(counts) <= {no_store, 1000, 1500, 2000, 2500}
         assert counts == sorted(counts)
         assert (len(counts) > 1, counts[-1]) == (True, 2500)
     assert sorted(hits for _, hits in content(db)[0]) == [1] * 2000 + [4] * 500

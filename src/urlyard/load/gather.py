@@ -2,7 +2,7 @@
 
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import polars as pl
@@ -67,26 +67,16 @@ class Gathered:
 
     def read(self, documents: Iterable[tuple[str, Document]], rules: Rules) -> None:
         """Read in this thread, which may own the caller's iterator, while others parse."""
-        parsing: deque[Future[Parsed]] = deque()
         with ThreadPoolExecutor(_PARSERS) as pool, ThreadPoolExecutor(1) as writer:
-            # Spilling here would hold up the reading, and so the parsers.
-            adding = writer.submit(lambda: None)
-
-            def keep_next() -> None:
-                nonlocal adding
-                parsed = parsing.popleft().result()
-                adding.result()
+            adding: Future[None] | None = None
+            for parsed in _parse_ahead(pool, self._batches(documents), rules):
+                if adding:
+                    adding.result()
+                # Spilling here would hold up the reading, and so the parsers.
                 adding = writer.submit(self.accepted.add, parsed.accepted)
                 self._count(parsed)
-
-            for frame, style, base in _coalesce(self._batches(documents)):
-                own_rules = replace(rules, base=base) if base else rules
-                parsing.append(pool.submit(parse_batch, frame, own_rules, style))
-                if len(parsing) > _PARSERS:
-                    keep_next()
-            while parsing:
-                keep_next()
-            adding.result()
+            if adding:
+                adding.result()
 
     def summary(self) -> LoadSummary:
         return summarise(self.inputs, self._schemeless, self._first_rejects)
@@ -128,6 +118,18 @@ class Gathered:
         self._first_rejects = sorted(candidates, key=lambda row: row[:2])[:REJECTS_SHOWN]
         for count, index in _runs(rejects):
             self.inputs[index].rejected += count
+
+
+def _parse_ahead(pool: Executor, batches: Iterable[Entries], rules: Rules) -> Iterator[Parsed]:
+    """In reading order, with enough in hand to keep every parser busy."""
+    parsing: deque[Future[Parsed]] = deque()
+    for frame, style, base in _coalesce(batches):
+        own_rules = replace(rules, base=base) if base else rules
+        parsing.append(pool.submit(parse_batch, frame, own_rules, style))
+        if len(parsing) > _PARSERS:
+            yield parsing.popleft().result()
+    while parsing:
+        yield parsing.popleft().result()
 
 
 def _runs(frame: pl.DataFrame) -> list[tuple[int, int]]:

@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
+from urlyard.arguments import Texts, as_list, as_text, as_texts, split_commas, whole_number
 from urlyard.errors import UsageError
 from urlyard.escape import require_unicode
-from urlyard.query.arguments import Texts, as_list, as_text, as_texts, split_commas, whole_number
+from urlyard.paths import real_path
 from urlyard.query.filters import Filters, select
 from urlyard.query.sameness import COMMON_VARIATIONS, Sameness
 from urlyard.resolve.request import (
@@ -115,8 +116,7 @@ class Yard:
 
             return load_files(self._store, self._spark, names, source, request)
         self._store.backend.require_changes()
-        own_name = os.path.expanduser(self.name)  # noqa: PTH111
-        own_files = [Path(own_name + ending).resolve() for ending in ("", ".wal")]
+        own_files = [real_path(self.name + ending) for ending in ("", ".wal")]
         files = find_files(names, source, own_files)
         return run_load(self._store, documents_in(files, reading, progress), request)
 

@@ -29,10 +29,14 @@ def set_limits(connection: duckdb.DuckDBPyConnection, memory: int) -> None:
     """Cap a new database's memory, and give it a spill folder that nobody else uses."""
     # DuckDB makes the folder when it first spills, and removes it on closing.
     folder = draft_path(Path(tempfile.gettempdir()))
+    limit_memory(connection, memory)
     connection.execute(
-        f"SET memory_limit = '{memory}B'; SET temp_directory = {quote(str(folder))};"
-        "SET enable_progress_bar = false"
+        f"SET temp_directory = {quote(str(folder))}; SET enable_progress_bar = false"
     )
+
+
+def limit_memory(connection: duckdb.DuckDBPyConnection, memory: int) -> None:
+    connection.execute(f"SET memory_limit = '{memory}B'")
 
 
 def quote(text: str) -> str:

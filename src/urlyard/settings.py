@@ -21,6 +21,11 @@ class Settings:
     timeout: float | None = None
     """Seconds that one question may take."""
 
+    @property
+    def shared_memory(self) -> int:
+        """A database's part of `memory`, where something else works beside it."""
+        return max(self.memory // 2, LEAST_MEMORY)
+
 
 def parse_memory(size: str | float) -> int:
     if isinstance(size, int | float) and math.isfinite(size):

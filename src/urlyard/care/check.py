@@ -12,7 +12,7 @@ import polars as pl
 from urlyard.care import row_checks
 from urlyard.care.relation_checks import FAULTS, KEPT_COLUMNS, relation_problems
 from urlyard.frames import frame_schema
-from urlyard.scratch import scratch_database
+from urlyard.scratch import limit_memory, scratch_database
 from urlyard.store import meta
 from urlyard.store.backend import Session
 from urlyard.store.backends.duckdb_session import DuckDBSession
@@ -40,7 +40,7 @@ def check_store(store: Store) -> list[str]:
             _copy_keys(session, scratch)
             _check_rows(session, scratch)
         # The store is closed by now, so its half is free.
-        scratch.execute(f"SET memory_limit = '{store.settings.memory}B'")
+        limit_memory(connection, store.settings.memory)
         return list(relation_problems(scratch, facts))
 
 

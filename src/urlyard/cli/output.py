@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from os.path import expanduser, realpath
+from os.path import realpath
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ import click
 
 from urlyard.errors import UsageError
 from urlyard.outputs.cells import for_terminal
+from urlyard.paths import real_path
 from urlyard.result import Result, Stream, open_stream
 
 
@@ -38,8 +39,7 @@ class Output:
         return self.format is None and (self.path is None or format_of(Path(self.path)) is None)
 
     def protect(self, store: str) -> None:
-        # A store's name may start with ~. Path.expanduser raises for an unknown user.
-        if self.path and realpath(self.path) == realpath(expanduser(store)):  # noqa: PTH111
+        if self.path and Path(realpath(self.path)) == real_path(store):
             raise UsageError(f"{self.path} is the store itself. Give -o another file.")
 
     def show(

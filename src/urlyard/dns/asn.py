@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
-from os.path import expanduser
 
 import maxminddb
 
 from urlyard.errors import InputError
 from urlyard.escape import escape
+from urlyard.paths import expand_home
 
 # As MaxMind and DB-IP name them, then as IPinfo does.
 _NUMBER_FIELDS = ("autonomous_system_number", "asn")
@@ -25,8 +25,7 @@ class AsnDatabase:
     def __init__(self, path: str) -> None:
         self._path = path
         with self._translated():
-            # Path.expanduser raises for an unknown user.
-            self._reader = maxminddb.open_database(expanduser(path))  # noqa: PTH111
+            self._reader = maxminddb.open_database(expand_home(path))
             self._has_ipv6 = self._reader.metadata().ip_version == 6
             sample = islice(self._reader, _RECORDS_SAMPLED)
             has_numbers = any(_system(record)[0] is not None for _, record in sample)

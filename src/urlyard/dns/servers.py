@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from ipaddress import ip_address
-from os.path import expanduser
 from pathlib import Path
 
 from urlyard.errors import InputError, UsageError
+from urlyard.paths import expand_home
 
 SYSTEM_CONFIGURATION = Path("/etc/resolv.conf")
 _HOST_AND_PORT = re.compile(r"(?:\[([^\]]+)\]|([^:\[\]]+))(?::([0-9]{1,5}))?")
@@ -80,8 +80,7 @@ def _named_server(text: str) -> str:
 
 
 def _read_configuration(path: Path) -> list[str]:
-    # Path.expanduser raises for an unknown user.
-    expanded = Path(expanduser(path))  # noqa: PTH111
+    expanded = Path(expand_home(path))
     try:
         return _NAMESERVER.findall(expanded.read_text("ascii", "replace"))
     except OSError as error:

@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
+from urlyard.arguments import one_of
 from urlyard.drafts import draft_path
 from urlyard.errors import UrlyardError, UsageError
 from urlyard.outputs import FORMATS
@@ -116,9 +117,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 def _known(format: str | None) -> str | None:
-    if format and format not in FORMATS:
-        raise UsageError(f"{format!r} is no known format. Choose from {', '.join(FORMATS)}.")
-    return format
+    return one_of("format", format, FORMATS) if format else format
 
 
 def _save_stream(stream: Stream, path: Path, format: str | None, *, exact: bool) -> None:

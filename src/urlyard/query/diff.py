@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-from urlyard.query.arguments import one_of
+from urlyard.arguments import one_of
 from urlyard.query.filters import Selection
 from urlyard.query.sameness import Sameness
 from urlyard.query.scope import Scope, open_scope

@@ -6,11 +6,11 @@ from operator import itemgetter
 from string import Formatter
 from typing import Any
 
+from urlyard.arguments import one_of, whole_number
 from urlyard.errors import UsageError
 from urlyard.escape import require_unicode, unescape
 from urlyard.parse.readable import readable_text, readable_url, unicode_host
 from urlyard.query import expressions
-from urlyard.query.arguments import one_of, whole_number
 from urlyard.query.filters import Selection
 from urlyard.query.sameness import Sameness
 from urlyard.query.scope import Scope, ask

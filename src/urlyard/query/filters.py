@@ -6,13 +6,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any, TypedDict
 
-from urlyard.dns.outcomes import Status
-from urlyard.errors import UsageError
-from urlyard.escape import escape
-from urlyard.parse.addresses import sort_key
-from urlyard.parse.entry import DEFAULT_PORTS, host_of
-from urlyard.query import expressions, terms
-from urlyard.query.arguments import (
+from urlyard.arguments import (
     Numbers,
     Texts,
     as_list,
@@ -21,6 +15,12 @@ from urlyard.query.arguments import (
     split_commas,
     whole_number,
 )
+from urlyard.dns.outcomes import Status
+from urlyard.errors import UsageError
+from urlyard.escape import escape
+from urlyard.parse.addresses import sort_key
+from urlyard.parse.entry import DEFAULT_PORTS, host_of
+from urlyard.query import expressions, terms
 
 UNRESOLVED = "unresolved"
 # Longer lists of domains are joined against the hosts, not spelled out in a condition.

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from typing import Any
 
+from urlyard.arguments import whole_number
 from urlyard.query import expressions
-from urlyard.query.arguments import whole_number
 from urlyard.query.filters import Selection
 from urlyard.query.scope import Scope, ask
 from urlyard.result import Result, Stream

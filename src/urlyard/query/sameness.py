@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from urlyard.arguments import Texts, one_of, split_commas
 from urlyard.query import expressions, terms
-from urlyard.query.arguments import Texts, one_of, split_commas
 from urlyard.scratch import quote
 
 SWITCHES = (

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from urlyard.arguments import one_of, whole_number
 from urlyard.query import expressions
-from urlyard.query.arguments import one_of, whole_number
 from urlyard.query.filters import UNRESOLVED, Selection
 from urlyard.query.scope import Scope, ask
 from urlyard.result import Result, Stream

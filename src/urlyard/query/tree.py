@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from urlyard.arguments import whole_number
 from urlyard.query import expressions
-from urlyard.query.arguments import whole_number
 from urlyard.query.filters import Selection
 from urlyard.query.scope import Scope, ask
 from urlyard.result import Result, Stream

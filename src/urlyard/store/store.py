@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from urlyard.errors import NoStoreError, StoreError
-from urlyard.settings import LEAST_MEMORY
 from urlyard.store import meta, migrations
 from urlyard.store.backend import Backend, Session
 from urlyard.store.schema import META, TABLES, VIEWS
@@ -21,8 +20,7 @@ class Store:
     def with_half_the_memory(self) -> "Store":
         """The same store, for a job that works in a second database as well."""
         backend = copy.copy(self.backend)
-        memory = max(self.settings.memory // 2, LEAST_MEMORY)
-        backend.settings = replace(self.settings, memory=memory)
+        backend.settings = replace(self.settings, memory=self.settings.shared_memory)
         return Store(backend)
 
     @contextmanager

@@ -1,6 +1,5 @@
 """The embedded store: one DuckDB file, held only while a session lasts."""
 
-import os
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -11,8 +10,9 @@ import duckdb
 
 from urlyard.drafts import draft_path
 from urlyard.errors import NoStoreError, StoreError
+from urlyard.paths import real_path
 from urlyard.scratch import OFFLINE, set_limits
-from urlyard.settings import LEAST_MEMORY, Settings
+from urlyard.settings import Settings
 from urlyard.store.backend import Backend, Session
 from urlyard.store.backends.duckdb_session import DuckDBSession, translated
 from urlyard.store.backends.patience import Patience
@@ -39,7 +39,7 @@ class DuckDBFile(Backend):
     def __init__(self, path: str, settings: Settings) -> None:
         self.label = path
         self.settings = settings
-        self.path = Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
+        self.path = real_path(path)
 
     def read(self) -> AbstractContextManager[Session]:
         return self._session(writing=False, create=False)
@@ -116,8 +116,7 @@ class DuckDBFile(Backend):
                 return None
             raise
         # A writer shares the memory with the segment that it is merging.
-        memory = self.settings.memory
-        set_limits(database, max(memory // 2, LEAST_MEMORY) if writing else memory)
+        set_limits(database, self.settings.shared_memory if writing else self.settings.memory)
         # Someone may have filled the file between our creating and locking it.
         created = created and not database.execute("SHOW TABLES").fetchall()
         return _Hold(database, writing, created)

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from urlyard.errors import UsageError
+from urlyard.paths import expand_home
 
 _USUAL_FILE = "~/.my.cnf"
 _GROUPS = ("client", "urlyard")
@@ -37,7 +38,7 @@ def client_options(named: str | None) -> dict[str, str]:
 
 def _text(named: str | None) -> str:
     try:
-        content = Path(os.path.expanduser(named or _USUAL_FILE)).read_bytes()  # noqa: PTH111
+        content = Path(expand_home(named or _USUAL_FILE)).read_bytes()
     except (OSError, RuntimeError):
         if named:
             raise UsageError(f"Cannot read the option file {named}. Check its name.") from None

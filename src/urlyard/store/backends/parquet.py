@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from urlyard.errors import NoStoreError, StoreError, UsageError
+from urlyard.paths import real_path
 from urlyard.scratch import scratch_database
 from urlyard.settings import Settings
 from urlyard.store.backend import Backend
@@ -38,8 +39,7 @@ class ParquetStore(Backend):
         self.settings = settings
         folder = folder.removeprefix("file://") if folder.startswith("file:///") else folder
         require_posix(self.label, folder)
-        # Path.expanduser raises if there is no such user.
-        self.folder = Path(os.path.realpath(os.path.expanduser(folder)))  # noqa: PTH111
+        self.folder = real_path(folder)
 
     def require_changes(self) -> None:
         raise StoreError(

@@ -1,4 +1,4 @@
-"""Checks on the arguments of any question."""
+"""Checks on the arguments that the library is given."""
 
 import os
 import reprlib

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from itertools import takewhile
 
@@ -30,6 +30,12 @@ class SuffixRules:
     def bundled(cls) -> "SuffixRules":
         listing = files("publicsuffixlist") / "public_suffix_list.dat"
         return cls.from_listing(listing.read_text("utf-8"), "the bundled list")
+
+    @classmethod
+    @lru_cache(maxsize=1)
+    def stored(cls, text: str, date: str) -> "SuffixRules":
+        """One object for the same rules, so that a program's later loads find its tree built."""
+        return cls(text, date)
 
     @classmethod
     def from_listing(cls, listing: str, name: str) -> "SuffixRules":

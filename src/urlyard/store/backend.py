@@ -93,6 +93,9 @@ class Session(ABC):
     def table_names(self) -> set[str]:
         """The tables and views that are there, ours or not."""
 
+    def has_table(self, name: str) -> bool:
+        return name in self.table_names()
+
     @abstractmethod
     def create_tables(
         self, tables: Collection[Table] = TABLES, views: Collection[str] = VIEWS

@@ -40,7 +40,7 @@ def take_ids(session: Session, table: Table, count: int) -> range:
 def suffix_rules(session: Session) -> SuffixRules:
     from urlyard.parse.suffixes import SuffixRules
 
-    return SuffixRules(get(session, "suffix_rules") or "", get(session, "suffix_date") or "")
+    return SuffixRules.stored(get(session, "suffix_rules") or "", get(session, "suffix_date") or "")
 
 
 def put_suffix_rules(session: Session, rules: SuffixRules) -> None:

@@ -16,7 +16,7 @@ NO_STORE = 0
 
 def stored_format(session: Session) -> int:
     """Raises if the store is newer than this program."""
-    if META.name not in session.table_names():
+    if not session.has_table(META.name):
         return NO_STORE
     found = meta.get(session, "format_version") or str(NO_STORE)
     if not found.isdecimal() or int(found) > len(STEPS):

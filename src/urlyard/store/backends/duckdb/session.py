@@ -15,7 +15,7 @@ from urlyard.store.backends.duckdb import fetching
 from urlyard.store.backends.duckdb.errors import translated
 from urlyard.store.schema import TABLES, VIEWS, Column, ColumnType, Table
 from urlyard.store.statement import Statement, numbered
-from urlyard.support.private_database import ArrowStream
+from urlyard.support.private_database import ArrowStream, quote
 from urlyard.support.stream import Columns, Stream, distinct_names
 
 if TYPE_CHECKING:
@@ -98,6 +98,13 @@ class DuckDBSession(Session):
 
     def table_names(self) -> set[str]:
         return {name.lower() for (name,) in self.rows("SHOW TABLES")}
+
+    def has_table(self, name: str) -> bool:
+        # Listing the views too makes DuckDB set up its own, which takes longer than a small answer.
+        found = self.count(f"""SELECT count(*) FROM duckdb_tables()
+            WHERE table_name = {quote(name)}
+              AND database_name = current_database() AND schema_name = current_schema()""")
+        return bool(found) or super().has_table(name)
 
     def create_tables(
         self, tables: Collection[Table] = TABLES, views: Collection[str] = VIEWS

@@ -126,6 +126,18 @@ def test_where_a_compared_span_starts_and_ends(embedded, tmp_path):
     assert [row[-2:] for row in embedded.top("host", since="2020-03-20", compare=True)] == [(1, 3)]
 
 
+def test_a_view_must_hold_all_of_the_span_before(embedded, tmp_path):
+    (tmp_path / "t.csv").write_text("url,time\na.example/1,2020-03-01\na.example/2,2020-03-02\n")
+    embedded.load(tmp_path / "t.csv", keep="all")
+    day = {"since": "2020-03-02", "until": "2020-03-03", "compare": True}
+    embedded.view("march", since="2020-03-01")
+    assert [row[-2:] for row in embedded.top("host", source="march", **day)] == [(1, 0)]
+    embedded.view("late", since="2020-03-02")
+    embedded.view("within", source="late")
+    with pytest.raises(urlyard.UsageError, match="--since of its own"):
+        list(embedded.top("host", source="within", **day))
+
+
 @ON_A_SERVER_TOO
 def test_a_timeline_sums_the_rest(logs):
     rows = list(logs.timeline("week", split="status", n=2, source="logs"))

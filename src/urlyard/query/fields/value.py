@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, replace
+from datetime import datetime
 from typing import ClassVar, NamedTuple, Self
 
 from urlyard.query.sql.templates import portable, word
@@ -19,6 +20,8 @@ class Slice(NamedTuple):
     """Queries, each of which must give the hit's URL."""
     record_tests: tuple[Sql, ...] = ()
     """Of a row `r`. With any, a hit that has no record fails."""
+    starts: tuple[datetime, ...] = ()
+    """The instants that any --since among those tests came to."""
 
 
 class Prefix(NamedTuple):

@@ -141,8 +141,14 @@ class Scope(Engine):
         tests = [*self.url_tests, *self._group_tests]
         url_ids = [portable("SELECT u.id FROM {urls} u", urls=self.urls_that(tests))] * bool(tests)
         record_tests = [each.sql for each in self.on_records]
+        starts = [each.bound for each in self.on_records if each.is_start and each.bound]
         return tuple(
-            Slice(each.source_ids, (*each.url_ids, *url_ids), (*each.record_tests, *record_tests))
+            Slice(
+                each.source_ids,
+                (*each.url_ids, *url_ids),
+                (*each.record_tests, *record_tests),
+                (*each.starts, *starts),
+            )
             for each in self.names.slices or [Slice(tuple(self.names.selected_ids))]
         )
 

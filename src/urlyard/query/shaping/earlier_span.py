@@ -21,6 +21,11 @@ def span_before(scope: Scope) -> Selection:
         start = _start_before(since, bounds.get(False, now), times)
     else:
         start = _start_before_an_open_span(scope, since, now)
+    if any(start < own for each in scope.names.slices for own in each.starts):
+        raise UsageError(
+            "A selected view has a --since of its own, which leaves out some of the span that "
+            "--compare looks back on. Select its source, or save the view without --since."
+        )
     return select({**given, "since": f"{start.isoformat()}Z", "until": f"{since.isoformat()}Z"})
 
 

@@ -68,6 +68,7 @@ def test_columns_whose_types_disagree_get_their_prefixes(site):
         ("top", {"dimension": "url"}, "export --sort hits"),
         ("top", {"dimension": "gsc.hits"}, "Choose from scheme, .* columns clicks, ctr"),
         ("export", {"since": "1d", "until": "7d"}, "Swap them"),
+        ("export", {"since": "2026-11", "until": "2026-11"}, "give --until 2026-12-01"),
         ("diff", {"left": "odd.csv", "right": "gsc", "fields": "url,side"}, "write side:last"),
         ("records", {"source": "list"}, "Load with --keep"),
         ("timeline", {"every": "minute"}, "Choose from hour"),

@@ -40,3 +40,14 @@ def end_of(text: str, times: ZonedTime) -> datetime | None:
         # 9999-12-31 stands for "never" in many exports.
         return datetime.max if text.startswith("9999") else None
     return moment(following.isoformat(), times)
+
+
+def require_a_span(since: str, until: str, times: ZonedTime) -> None:
+    start, stop = moment(since, times), moment(until, times)
+    if start > stop:
+        raise UsageError(f"--since {since} is later than --until {until}. Swap them.")
+    if start == stop and (end := end_of(until, ZonedTime())):
+        raise UsageError(
+            f"--until {until} ends the span where --since starts it, so it is empty. "
+            f"For all of {until}, give --until {end:%Y-%m-%d}."
+        )

@@ -1,6 +1,5 @@
 """Filters on records: by any value's name, and by time."""
 
-from urlyard.errors import UsageError
 from urlyard.query.filters.declaration import Group, Made, Takes
 from urlyard.query.scope.conditions import Context, OnRecord
 from urlyard.query.sql.templates import portable, word
@@ -48,16 +47,15 @@ def _timezone(_: str) -> Made:
 
 
 def _bound(text: str, operator: str) -> Made:
-    from urlyard.query.filters.moments import moment
+    from urlyard.query.filters.moments import moment, require_a_span
 
     moment(text, ZonedTime())
 
     def plan(context: Context) -> list[OnRecord]:
         time = context.names.time()
         at = moment(text, time.times)
-        since = context.given.get("since")
-        if text == context.given.get("until") and since and moment(since, time.times) > at:
-            raise UsageError(f"--since {since} is later than --until {text}. Swap them.")
+        if operator == "<" and text == context.given.get("until") and "since" in context.given:
+            require_a_span(context.given["since"], text, time.times)
         test = portable("{time} {op} {at}", time=time.value, op=word(operator), at=at)
         # A record with no time is on neither side.
         opposite = portable("NOT ({test})", test=test)

@@ -4,7 +4,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint requirements-dev.txt
 DEMO := $(BIN)/urlyard --db demo.duckdb
 
-.PHONY: demo test lint wheel-check docs benchmark faults fuzz
+.PHONY: demo test test-tools lint wheel-check docs benchmark faults fuzz
 
 demo: .venv/installed
 	rm -f demo.duckdb demo.duckdb.wal
@@ -17,11 +17,13 @@ endif
 	$(DEMO) export --unicode --limit 5
 	@echo "Next: $(DEMO) serve"
 
-test: .venv/dev-installed
-	scripts/install-test-tools
+test: .venv/dev-installed test-tools
 	@# The tests start the command hundreds of times, and Python may be set to cache no bytecode.
 	$(BIN)/python -m compileall -q src
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+test-tools:
+	scripts/install-test-tools
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .
@@ -41,8 +43,7 @@ docs: .venv/dev-installed
 benchmark: .venv/dev-installed
 	$(BIN)/python benchmarks/load.py
 
-faults: .venv/dev-installed
-	scripts/install-test-tools
+faults: .venv/dev-installed test-tools
 	URLYARD_EVERY_CASE=1 $(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 	URLYARD_KILLS=50 $(BIN)/pytest tests/store/faults tests/store/migrations/test_killed_upgrades.py $(ARGS)
 	URLYARD_KILLS=50 $(BIN)/pytest tests/recipes/test_nightly_logs.py $(ARGS)

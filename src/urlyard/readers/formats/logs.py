@@ -6,6 +6,7 @@ from functools import partial
 
 from urlyard.readers.base import Entries
 from urlyard.readers.declaration import WITH_FIELDS, Evidence, Format, lines_like
+from urlyard.readers.guess.grep_output import require_bare_lines
 from urlyard.readers.logs.headers import declared_sections
 from urlyard.readers.logs.layout import pattern_layout
 from urlyard.readers.logs.layout_file import LayoutFile, layout_file, layout_outlines
@@ -21,6 +22,7 @@ def _read(file: InputFile, outline: LayoutFile) -> Iterator[Entries]:
         from urlyard.readers.logs.log_format import layout_of
 
         return read_log(file, layout_of(file.options.log_format, file.first_lines))
+    require_bare_lines(file)
     declared = layout_file(outline.name)
     if declared.header:
         return read_sections(file, declared_sections(file, declared))

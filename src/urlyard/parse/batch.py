@@ -24,6 +24,8 @@ MAX_ROW_BYTES = 16 * 1024 * 1024
 # Nothing to trim, split, unescape or refang: these go straight to the WHATWG parser.
 _UNSAFE = rf"\\\x00-\x20{vectorised.PADDING}"
 _PLAIN = rf"^https?://[^/\[\]({{{_UNSAFE}]+(?:/[^{_UNSAFE}]*)?$"
+BLANK = r"^[ \t]*$"
+"""The usual blank lines, which need not be looked at one by one."""
 _OUTCOME = pl.Schema(
     {
         "row": pl.UInt32(),
@@ -128,7 +130,7 @@ def _settle(entries: pl.DataFrame, rules: Rules, style: Style) -> pl.DataFrame:
     hrefs = pl.Series([whatwg.href(text) for text in plain["text"].to_list()], dtype=pl.String)
     is_good = hrefs.is_not_null() & ~vectorised.is_too_long(hrefs.fill_null(""))
     is_good &= plain["text"].str.len_bytes() <= MAX_LINE_BYTES
-    is_blank = rest["text"] == ""
+    is_blank = rest["text"].str.contains(BLANK)
     outcomes = [
         outcome
         for row, text in (

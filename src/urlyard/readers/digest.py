@@ -31,13 +31,16 @@ class Digested:
         self._stops = list(_ANCHOR_LENGTHS)
         self._sought: set[int] = set()
         self._hashing: Thread | None = None
+        self.has_ended = False
+        """Then the stream is not touched again, and may be closed."""
         self.length = 0
         self.last_bytes = b""
         self.anchors: list[str] = []
         self.beginnings: list[Beginning] = []
 
     def read(self, size: int, /) -> bytes:
-        data = self._read(size)
+        data = b"" if self.has_ended else self._read(size)
+        self.has_ended = not data
         self.last_bytes = (self.last_bytes + data[-2:])[-2:]
         rest = memoryview(data)
         while rest:

@@ -31,8 +31,14 @@ def read_documents(stream: Readable, name: str, options: ReadOptions) -> Iterato
 
 
 def _documents(stream: Readable, name: str, options: ReadOptions, depth: int) -> Iterator[Document]:
-    digested = Digested(unpack(stream, name).read, options.lengths_by_anchor)
+    unpacked = unpack(stream, name)
+    digested = Digested(unpacked.read, options.lengths_by_anchor)
     file = InputFile(Bytes(digested, name), options)
+    if unpacked.hole:
+        file.warnings.append(
+            f"{name} starts with {unpacked.hole:,} NUL bytes, which were passed over. That is "
+            "usual for a log after logrotate's copytruncate. Any other file may be damaged."
+        )
     document = partial(document_of, file, digested=digested)
     if is_plain_list(file):
         yield document(_read(file, LIST))

@@ -21,7 +21,7 @@ class Faults:
         """One file's documents, until any file has failed. Call `raise_any` after the last."""
         try:
             for document in documents:
-                batches = self._until_fault(document.batches)
+                batches = self._until_fault(document)
                 if self._errors:
                     list(islice(batches, _BATCHES_TRIED))
                 else:
@@ -37,11 +37,13 @@ class Faults:
         if messages:
             raise self._errors[0]
 
-    def _until_fault(self, batches: Iterator[Entries]) -> Iterator[Entries]:
+    def _until_fault(self, document: Document) -> Iterator[Entries]:
         try:
-            yield from batches
+            yield from document.batches
         except InputError as error:
             self._errors.append(error)
+            if document.digested:  # The rest may be vast, and its digest is of no use now.
+                document.digested.has_ended = True
 
 
 def _lines(error: InputError) -> list[str]:

@@ -1,9 +1,14 @@
 """Where lines end."""
 
+import gzip
 import random
 import re
 
+import pytest
+
+import urlyard
 from urlyard.parse.batch import MAX_LINE_BYTES
+from urlyard.readers.streams import blank_lines
 from urlyard.readers.streams.lines import line_frames, whole_lines
 
 
@@ -31,3 +36,30 @@ def test_an_endless_line_is_one_reject_and_is_not_held(embedded, tmp_path):
     assert [(r.line, r.reason, len(r.text)) for r in embedded.rejects()] == [
         (2, "URL over 2 MiB", 4096)
     ]
+
+
+@pytest.mark.parametrize(
+    ("line", "blank"),
+    [
+        ("http://a.example/{}", "\n"),
+        ("http://a.example/{},Title", " \r\n"),
+        ('{{"url": "http://a.example/{}"}}', "\t\n"),
+        ('::1 - - [01/Nov/2026:10:00:00 +0000] "GET /{} HTTP/1.1" 200 9', "\r"),
+    ],
+)
+def test_blank_lines_are_skipped_up_to_a_limit(read, monkeypatch, line, blank):
+    monkeypatch.setattr(blank_lines, "MOST_BLANK_LINES", 1000)
+    first, second = (line.format(number) + blank[-1] for number in (1, 2))
+    options = {"base": "http://a.example", "columns": ("1",) * ("," in line)}
+    got = read(first + blank * 1000 + second, **options)
+    assert (got.lines, got.skipped, got.rejects) == ([1, 1002], 1000, [])
+    assert len(read((first + blank * 10) * 200, **options).urls) == 200
+    with pytest.raises(urlyard.InputError, match="over 1,000 blank lines"):
+        read(first + blank * 1001 + second, **options)
+
+
+def test_a_file_that_fails_is_not_read_to_its_end(embedded, tmp_path, monkeypatch):
+    monkeypatch.setattr(blank_lines, "MOST_BLANK_LINES", 1000)
+    (tmp_path / "a.gz").write_bytes(gzip.compress(b"\n" * 4_000_000)[:-20])
+    with pytest.raises(urlyard.InputError, match="blank lines"):
+        embedded.load(tmp_path / "a.gz", format="list")

@@ -8,7 +8,7 @@ from typing import cast
 
 import polars as pl
 
-from urlyard.parse.batch import MAX_ROW_BYTES, Style
+from urlyard.parse.batch import BLANK, MAX_ROW_BYTES, Style
 from urlyard.parse.typed import trim
 from urlyard.readers.base import ENTRY_SCHEMA, Entries, Malformed
 from urlyard.readers.batching import is_overlong
@@ -94,7 +94,7 @@ class _Table:
         """The entries in these lines, and the lines of a record that is not yet finished."""
         regular = self._regular(frame["text"])
         every_row = self.file.options.every_row
-        is_blank = (frame["text"] == "") & (not every_row)
+        is_blank = ~regular & frame["text"].str.contains(BLANK) & (not every_row)
         odd = (~regular & ~is_blank).arg_true().to_list()
         texts, first = frame["text"], frame["line"][0] if odd else 0
         # Copying every line out costs more than looking up a few.

@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import repeat
 
 import polars as pl
 
-from urlyard.parse.batch import MAX_ROW_BYTES
+from urlyard.parse.batch import BLANK, MAX_ROW_BYTES
 from urlyard.parse.typed import trim
 from urlyard.readers.base import Malformed
 from urlyard.readers.batching import is_overlong
@@ -29,7 +29,14 @@ _decode = json.JSONDecoder(parse_int=Unquoted, parse_float=Unquoted, strict=Fals
 
 def line_values(frames: Iterable[pl.DataFrame]) -> Iterator[Value | Malformed | None]:
     rows = Rows()
-    for number, text in chain.from_iterable(frame.iter_rows() for frame in frames):
+    for frame in frames:
+        filled = frame.filter(~frame["text"].str.contains(BLANK))
+        yield from _values_in(filled, rows)
+        yield from repeat(None, frame.height - filled.height)
+
+
+def _values_in(lines: pl.DataFrame, rows: Rows) -> Iterator[Value | Malformed | None]:
+    for number, text in lines.iter_rows():
         line = unescape(text)
         record = trim(line)
         values: list[Value | None] = []

@@ -14,6 +14,7 @@ import polars as pl
 from urlyard.errors import InputError
 from urlyard.parse.typed import trim
 from urlyard.readers.base import Header, ReadOptions
+from urlyard.readers.streams.blank_lines import refusing_blank_floods
 from urlyard.readers.streams.unpack import Bytes
 from urlyard.support.decoding import Decoder
 
@@ -110,7 +111,7 @@ class InputFile:
         """The whole text, in UTF-8, cut anywhere. It can be read once."""
         head, rest = self._text
         size = size or self.options.block_bytes
-        for block in chain([head], rest):
+        for block in refusing_blank_floods(chain([head], rest), self.name):
             for start in range(0, len(block), size):
                 yield block[start : start + size]
 

@@ -14,6 +14,9 @@ from urlyard.errors import InputError
 _MAX_LAYERS = 3
 _DICTIONARY_FRAME = b"\x5d\x2a\x4d\x18"
 _MAX_DICTIONARY_BYTES = 32 * 1024 * 1024
+# Text in UTF-32 may start with three.
+_SHORTEST_HOLE = bytes(4)
+_HOLE_BLOCK = bytes(1024 * 1024)
 
 
 class Readable(Protocol):
@@ -30,6 +33,8 @@ class Bytes:
         self._faults: tuple[type[Exception], ...] = (OSError, zlib.error, lzma.LZMAError, *faults)
         self._stream = stream
         self._ahead = b""
+        self.hole = 0
+        """How many NUL bytes were passed over at its start."""
 
     def peek(self, size: int) -> bytes:
         while len(self._ahead) < size and (more := self._pull(size - len(self._ahead))):
@@ -42,6 +47,17 @@ class Bytes:
             data, self._ahead = self._ahead[:size], self._ahead[size:]
             return data
         return self._pull(size)
+
+    def pass_over_hole(self) -> None:
+        """A file that is truncated under its writer goes on at the old place, after NUL bytes."""
+        if self.peek(len(_SHORTEST_HOLE)) != _SHORTEST_HOLE:
+            return
+        while self.peek(len(_HOLE_BLOCK)) == _HOLE_BLOCK:
+            self.hole += len(self.read(len(_HOLE_BLOCK)))
+        rest = self._ahead.lstrip(b"\0")
+        self.hole, self._ahead = self.hole + len(self._ahead) - len(rest), rest
+        if not self.peek(1):
+            raise InputError(f"{self.name} holds only NUL bytes. Get a whole copy.")
 
     def _pull(self, size: int) -> bytes:
         try:
@@ -67,7 +83,7 @@ def _open_zstandard(data: Bytes) -> Readable:
         if (head := data.peek(8)).startswith(_DICTIONARY_FRAME):
             # A `.warc.zst` may start with its dictionary, itself packed, in a skippable frame.
             size = min(int.from_bytes(head[4:], "little"), _MAX_DICTIONARY_BYTES)
-            stored = unpack(io.BytesIO(data.peek(8 + size)[8:]), data.name, layers=1)
+            stored = _decompressed(io.BytesIO(data.peek(8 + size)[8:]), data.name, layers=1)
             dictionary = zstd.ZstdDict(stored.peek(_MAX_DICTIONARY_BYTES))
         options: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}
         opened = zstd.ZstdFile(cast(Any, data), options=options, zstd_dict=dictionary)
@@ -86,7 +102,13 @@ _OPENERS: dict[tuple[bytes, ...], Callable[[Any], Readable | IO[bytes]]] = {
 }
 
 
-def unpack(stream: Readable, name: str, layers: int = _MAX_LAYERS) -> Bytes:
+def unpack(stream: Readable, name: str) -> Bytes:
+    data = _decompressed(stream, name, _MAX_LAYERS)
+    data.pass_over_hole()
+    return data
+
+
+def _decompressed(stream: Readable, name: str, layers: int) -> Bytes:
     data = Bytes(stream, name)
     for _ in range(layers):
         head = data.peek(10)

@@ -8,6 +8,7 @@ from urlyard.parse.batch import Style
 from urlyard.parse.typed import trim
 from urlyard.readers.base import Cells, Entries, Text
 from urlyard.readers.guess.columns import ColumnSample
+from urlyard.readers.guess.later_headers import LaterHeaders
 from urlyard.readers.guess.url_columns import SAMPLE_ROWS, find_url_columns
 from urlyard.readers.streams.input_file import InputFile
 from urlyard.readers.url_parts.built_urls import built_entries
@@ -43,6 +44,7 @@ class TableReader:
             ]
         self.needed = sorted({each.number for each in (*self.chosen, *columns.rivals, *self.kept)})
         """The numbers of the columns that must be read."""
+        self._later_headers = LaterHeaders(samples, self.chosen[0], [*self.chosen, *self.kept])
 
     def in_slices(
         self,
@@ -67,6 +69,8 @@ class TableReader:
         whose format fixes its type is there as `NUMBER:typed` too, in any type that polars has.
         A null URL gives no entry.
         """
+        if style is Style.TYPED_CELL:
+            self._later_headers.check(table, self._file.name)
         for column in self._columns.rivals:
             self._columns.check_rival(column, _text(table[str(column.number)]), self._file)
         cells = list(filter(None, (_cells(each, table, self._file, text) for each in self.kept)))

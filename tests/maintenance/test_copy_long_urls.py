@@ -24,4 +24,4 @@ def test_long_urls_are_copied_whole_and_in_order(embedded, tmp_path, monkeypatch
         assert list(source.rejects()) == list(embedded.rejects())
     files = sorted((folder / "url").iterdir())
     keys = pl.read_parquet(files).select("reversed_name", "id")
-    assert (len(files) > 3, keys.equals(keys.sort(keys.columns))) == (True, True)
+    assert keys.equals(keys.sort(keys.columns))

@@ -90,8 +90,8 @@ class Loading(YardBase):
             from urlyard.spark.load import load_on_spark
 
             return load_on_spark(self._store, self._spark, names, source, request)
-        self._store.backend.require_changes()
         own_files = [real_path(self.name + ending) for ending in ("", ".wal")]
+        own_files += filter(None, [self._store.backend.shared_folder])
         files = find_files(names, source, own_files)
         return load_files(self._store, files, request)
 
@@ -121,7 +121,6 @@ class Loading(YardBase):
         from urlyard.load.run import load_values
         from urlyard.readers.base import ReadOptions
 
-        self._store.backend.require_changes()
         keeping = Keeping.of(keep, decimal, time_format, timezone)
         reading = ReadOptions(
             columns=names_or_numbers(column),

@@ -68,7 +68,6 @@ class Upkeep(YardBase):
             ranges=bots_and_files(ranges),
             progress=progress,
         )
-        self._store.backend.require_changes()
         return run_resolve(self._store, selection_of(filters), request)
 
     def view(self, name: str, /, **filters: Unpack[Filters]) -> SavedView:
@@ -95,7 +94,6 @@ class Upkeep(YardBase):
         from urlyard.parse.suffixes import SuffixRules
         from urlyard.support.text_file import read_text
 
-        self._store.backend.require_changes()
         if path is None:
             rules = SuffixRules.bundled()
         else:

@@ -27,7 +27,7 @@ def update_suffixes(session: Session, rules: SuffixRules) -> int:
             changed = new.filter(pl.any_horizontal(differs))
             if changed.height:
                 with session.stage(_CHANGED, changed):
-                    session.execute("DELETE FROM host WHERE id IN (SELECT id FROM changed_host)")
+                    session.delete(HOST, "id IN (SELECT id FROM changed_host)")
                 session.append(HOST, changed)
                 changed_count += changed.height
     return changed_count

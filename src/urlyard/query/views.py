@@ -40,7 +40,6 @@ def save_view(store: Store, name: str, filters: Mapping[str, Any]) -> SavedView:
         )
     saved = _to_save(filters)
     selection = select_saved(saved)
-    store.backend.require_changes()
     with store.write() as session, Scope(session, store.settings.memory) as scope:
         if stored in source_ids(session):
             raise UsageError(f"{name!r} is the name of a source. Give the view another name.")

@@ -50,8 +50,7 @@ class _Batch:
 
     def replace(self, table: Table, column: str, old: pl.DataFrame, new: pl.DataFrame) -> None:
         if not old.is_empty():
-            sql = f"DELETE FROM {table.name} WHERE {self._holds(column)}"
-            self._session.execute(sql)
+            self._session.delete(table, self._holds(column))
         if not new.is_empty():
             self._session.append(table, new.select(list(table.types)))
 

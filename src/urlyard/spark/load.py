@@ -27,7 +27,8 @@ from urlyard.spark.staging import Checksum, Piece, Staged, Stager
 from urlyard.spark.tables import WHOLE_URL, Tables
 from urlyard.spark.tasks import run_tasks
 from urlyard.store import meta
-from urlyard.store.backends.parquet.session import ParquetWriter, scan
+from urlyard.store.backends.parquet.session import scan
+from urlyard.store.backends.parquet.writer import ParquetWriter
 from urlyard.store.sources import forget_inputs, inputs_of, source_ids
 from urlyard.store.store import Store
 from urlyard.support.escape import escape
@@ -147,7 +148,7 @@ def _store(
     merge.add_rejects(found.lines_before)
     if request.on_new:
         for part in urls:
-            whole = writer.stream(f"SELECT {WHOLE_URL} FROM {scan(tables.uncommitted, [part])}")
+            whole = writer.stream(f"SELECT {WHOLE_URL} FROM {scan([tables.path(part)])}")
             for batch in whole.batches:
                 request.on_new([url for (url,) in batch])
     replaced += registered.superseded

@@ -11,7 +11,8 @@ import pyarrow as pa
 from pyspark.sql import DataFrame, DataFrameReader, SparkSession
 
 from urlyard.spark.tasks import Task, run_tasks, whole_partition, write_part
-from urlyard.store.backends.parquet.manifest import ROWS_A_FILE, Manifest, Part, in_files, order_of
+from urlyard.store.backends.parquet.files import ROWS_A_FILE
+from urlyard.store.backends.parquet.manifest import Manifest, Part, in_files, order_of
 from urlyard.store.schema import ColumnType, Table
 
 # For a url file, in Spark or DuckDB: in both, `||` with a NULL is NULL.

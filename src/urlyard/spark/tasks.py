@@ -15,9 +15,9 @@ from pyspark import TaskContext
 from pyspark.sql import DataFrame
 
 from urlyard.errors import StoreError
-from urlyard.store.backends.parquet.manifest import ROWS_A_GROUP, Part, in_files, order_of
-from urlyard.store.schema import ColumnType, Table
-from urlyard.support.frames import frame_schema
+from urlyard.store.backends.parquet.files import write_parts
+from urlyard.store.backends.parquet.manifest import Part
+from urlyard.store.schema import Table
 
 Report = TypeVar("Report")
 Task = Callable[[Iterator[pa.RecordBatch]], Report]
@@ -62,15 +62,4 @@ def require_shared(folder: Path) -> None:
 
 def write_part(uncommitted: Path, table: Table, rows: pl.DataFrame) -> list[Part]:
     """One file of a table, or none if there are no rows."""
-    if rows.is_empty():
-        return []
-    stored, order = in_files(table), order_of(table)
-    narrow = (column.name for column in stored.columns if column.kind is ColumnType.INTEGER)
-    rows = rows.select(list(stored.types)).cast(frame_schema(stored.types))
-    rows = rows.cast(dict.fromkeys(narrow, pl.Int32))
-    if not rows[order[0]].is_sorted():
-        rows = rows.sort(order)
-    task = context()
-    path = f"{table.name}/{uncommitted.name}-{task.partitionId():05}-{task.taskAttemptId()}.parquet"
-    rows.write_parquet(uncommitted / path, row_group_size=ROWS_A_GROUP)
-    return [Part(path, rows.height, rows[order[0]][0], rows[order[0]][-1])]
+    return write_parts(uncommitted, table, rows) if rows.height else []

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from urlyard.errors import NoStoreError
 from urlyard.store.schema import TABLES, VIEWS, Column, ColumnType, Table
-from urlyard.store.statement import Statement
+from urlyard.store.statement import Statement, chained
 from urlyard.support.settings import Settings
 from urlyard.support.stream import Columns, Row, Stream
 
@@ -120,6 +120,14 @@ class Session(ABC):
     def append(self, table: Table, frame: pl.DataFrame) -> None:
         """Bulk-copy finished rows. Rows for `url` come with the whole URL in a `url` column."""
 
+    def insert_from(self, table: Table, query: Statement) -> None:
+        """Add a query's rows. Like `delete`, it works on tables that SQL cannot change too."""
+        self.execute(chained(f"INSERT INTO {table.name} ({table.column_list})", query))
+
+    def delete(self, table: Table, condition: Statement) -> None:
+        """The only way to delete from a table that is not `is_small`."""
+        self.execute(chained(f"DELETE FROM {table.name} WHERE", condition))
+
     @abstractmethod
     def stage(self, table: Table, frame: pl.DataFrame) -> AbstractContextManager[None]:
         """Hold rows in a temporary table, which a statement may name only once."""
@@ -168,9 +176,6 @@ class Backend(ABC):
     """Where it is kept as Parquet files, which Spark's workers can read and write."""
     functions_dialect: str | None = None
     """Where it has stored functions: which script of `maintenance` defines them."""
-
-    def require_changes(self) -> None:  # noqa: B027
-        """Raise, naming the way round, if rows cannot be changed from this process."""
 
     def discard(self) -> None:  # noqa: B027
         """Free a store that lives only in this process. Any other stays as it is."""

@@ -93,9 +93,9 @@ def _close_old_last_lines(
 
 def _empty(session: Session, inputs: Sequence[int]) -> None:
     _delete_sightings(session, inputs)
+    session.delete(RECORD, _of(inputs))
+    session.delete(REJECT, _of(inputs))
     for statement in (
-        f"DELETE FROM {RECORD.name} WHERE input_id IN ({{ids}})",
-        f"DELETE FROM {REJECT.name} WHERE input_id IN ({{ids}})",
         # The columns stay, or the next `drop` would find a source with no times.
         "UPDATE kept_column SET scale = 0, filled = 0, misfits = 0 WHERE input_id IN ({ids})",
         "UPDATE input SET accepted = 0, rejected = 0 WHERE id IN ({ids})",
@@ -106,10 +106,8 @@ def _empty(session: Session, inputs: Sequence[int]) -> None:
 def _thin(session: Session, split: _Split, old: Sql) -> None:
     own = _of([split.input_id])
     _count_cells_again(session, split, old)
-    session.execute(sql("DELETE FROM record WHERE {own} AND {old}", own=own, old=old))
-    session.execute(
-        sql("DELETE FROM reject WHERE {own} AND ({old})", own=own, old=_old_rejects(split))
-    )
+    session.delete(RECORD, sql("{own} AND {old}", own=own, old=old))
+    session.delete(REJECT, sql("{own} AND ({old})", own=own, old=_old_rejects(split)))
     totals = """UPDATE input
         SET accepted = {split.remaining}, rejected = (SELECT count(*) FROM reject WHERE {own})
         WHERE id = {split.input_id}"""
@@ -193,27 +191,22 @@ _SHARED_SIGHTINGS = f"""
 
 def _thin_sightings(session: Session, inputs: Sequence[int], old: Sql) -> None:
     """They are written anew, since the databases have no UPDATE with a join in common."""
-
-    def insert(table: Table, query: Sql | str) -> None:
-        head = Sql((f"INSERT INTO {table.name} ({table.column_list})",))
-        session.execute(joined(" ", [head, Sql((query,)) if isinstance(query, str) else query]))
-
     with session.temporary_table(_SIGHTINGS_LEFT):
         with session.temporary_table(_URL_TOTALS):
-            insert(_URL_TOTALS, sql(_TOTALS, old=old, inputs=_of(inputs)))
-            insert(_SIGHTINGS_LEFT, _PLAIN_SIGHTINGS)
-            insert(_SIGHTINGS_LEFT, _SHARED_SIGHTINGS)
+            session.insert_from(_URL_TOTALS, sql(_TOTALS, old=old, inputs=_of(inputs)))
+            session.insert_from(_SIGHTINGS_LEFT, _PLAIN_SIGHTINGS)
+            session.insert_from(_SIGHTINGS_LEFT, _SHARED_SIGHTINGS)
         _delete_sightings(session, inputs)
         # The order of a load, in which ids compress well and blocks can be skipped.
         left = f"SELECT {SIGHTING.column_list} FROM {_SIGHTINGS_LEFT.name} ORDER BY input_id, line"
-        insert(SIGHTING, left)
+        session.insert_from(SIGHTING, left)
 
 
 def _delete_sightings(session: Session, inputs: Sequence[int]) -> None:
     chosen = f"input_id IN ({', '.join(map(str, inputs))})"
     if session.watcher:
         session.watcher.deleting(chosen)
-    session.execute(f"DELETE FROM sighting WHERE {chosen}")
+    session.delete(SIGHTING, chosen)
 
 
 def _of(inputs: Sequence[int]) -> Sql:

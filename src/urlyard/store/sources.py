@@ -107,7 +107,7 @@ def _delete_entries(session: Session, of_inputs: str) -> None:
         session.watcher.deleting(of_inputs)
     for table in OF_INPUTS:
         if not table.is_small:
-            session.execute(f"DELETE FROM {table.name} WHERE {of_inputs}")
+            session.delete(table, of_inputs)
 
 
 def forget_inputs(session: Session, sources: Collection[int]) -> None:
@@ -124,7 +124,7 @@ def remove_orphans(session: Session) -> tuple[int, int]:
     urls, hosts = session.rows(totals)[0]
     for table, column, holder, link in HELD_BY:
         held = f"SELECT 1 FROM {holder.name} WHERE {holder.name}.{link} = {table.name}.{column}"
-        session.execute(f"DELETE FROM {table.name} WHERE NOT EXISTS ({held})")
+        session.delete(table, f"NOT EXISTS ({held})")
     if session.count("SELECT count(*) FROM urlyard_bot_check"):
         session.execute(_FORGET_CHECKED_CLIENTS)
     urls_left, hosts_left = session.rows(totals)[0]

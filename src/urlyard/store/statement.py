@@ -52,6 +52,11 @@ def joined(separator: str, parts: Iterable[object]) -> Sql:
     )
 
 
+def chained(*parts: Statement) -> Sql:
+    """One after another. Here a plain string is SQL too."""
+    return joined(" ", (Sql((each,)) if isinstance(each, str) else each for each in parts))
+
+
 def render(statement: Statement, bind: Callable[[str | datetime], str]) -> str:
     """The text, with whatever `bind` gives in the place of each value."""
     if isinstance(statement, str):

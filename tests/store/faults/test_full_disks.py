@@ -47,15 +47,20 @@ def incompressible(folder, count, length):
         file.writelines(lines)
 
 
-@pytest.mark.parametrize("count", [30_000, 250_000], ids=["in the log", "in the file"])
-def test_a_full_disk(runner, small_disk, count):
+@pytest.mark.parametrize(
+    ("kind", "count"),
+    [("", 30_000), ("", 250_000), ("parquet:", 30_000)],
+    ids=["in the log", "in the file", "parquet"],
+)
+def test_a_full_disk(runner, small_disk, kind, count):
     disk = small_disk(runner.folder / "disk", "64m")
-    db = disk / "store.duckdb"
+    db = f"{kind}{disk}/store"
     urlyard.open(db).add(urls("old", 300))
     before = content(db)
     incompressible(runner.folder, count, 60)
     fill(disk, room=600_000)
-    assert "disk is full" in runner.run("load", "noise.txt", "--db", db, status=1)
+    words = "No space left on device. The store was left as it was" if kind else "disk is full"
+    assert words in runner.run("load", "noise.txt", "--db", db, status=1)
     assert content(db) == before
     (disk / "ballast").unlink()
     runner.run("load", "noise.txt", "--db", db)

@@ -12,7 +12,10 @@ from support.nameservers import ScriptedServer
 import urlyard
 
 
-def test_killing_load_and_drop(db, yard, runner):
+@pytest.mark.parametrize("kind", ["duckdb", "parquet", *servers.KINDS])
+def test_killing_load_and_drop(kind, runner, new_database):
+    local = {"duckdb": str(runner.folder / "store"), "parquet": f"parquet:{runner.folder}/store"}
+    yard = urlyard.open(db := local.get(kind) or new_database(kind).url)
     yard.add(urls("old", 300), source="old")
     load, drop = ("load", "big.txt", "--db", db), ("drop", "big.txt", "--db", db)
     without = content(db)

@@ -54,7 +54,7 @@ class RecordWriter:
         ]
         for table in (RECORD, KEPT_COLUMN) if self._gaining_records else ():
             ids = joined(", ", self._gaining_records)
-            session.execute(sql(f"DELETE FROM {table.name} WHERE input_id IN ({{ids}})", ids=ids))
+            session.delete(table, sql("input_id IN ({ids})", ids=ids))
         self._frames = map(with_input_id, cells.drain())
         self._worker = ThreadPoolExecutor(1)
         self._ahead: deque[Future[tuple[int, list[pl.DataFrame]]]] = deque(

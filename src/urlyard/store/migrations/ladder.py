@@ -47,8 +47,7 @@ def climb(session: Session, format_number: int) -> None:
         create_missing(session, format_number)
         for step in steps if format_number != NO_STORE else ():
             for table in step.first_rows:
-                query = step.query_for(session, table)
-                session.execute(f"INSERT INTO {table.name} ({table.column_list}) {query}")
+                session.insert_from(table, step.query_for(session, table))
         mark_as_current(session)
 
 

@@ -12,7 +12,7 @@ import pytest
 
 import urlyard
 from urlyard.store import meta
-from urlyard.store.backends.parquet import session as parquet_session
+from urlyard.store.backends.parquet import files as parquet_files
 from urlyard.store.backends.parquet.backend import ParquetStore
 from urlyard.store.backends.parquet.locks import unsafe_mount
 from urlyard.store.schema import TABLES
@@ -30,14 +30,14 @@ def originals(tmp_path_factory):
     yard.add([*URLS, "HTTP://例え.jp:81/a#", "http://192.0.2.7/", "junk\0"], source="one")
     yard.add([*URLS[:30], "https://h1-a.example/"], source="two")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(parquet_session, "ROWS_A_FILE", 25)
+        patch.setattr(parquet_files, "ROWS_A_FILE", 25)
         yard.copy(f"parquet:{made / AWKWARD_NAME}")
     return made
 
 
 @pytest.fixture
 def folder(originals, embedded, tmp_path, monkeypatch):
-    monkeypatch.setattr(parquet_session, "ROWS_A_FILE", 25)
+    monkeypatch.setattr(parquet_files, "ROWS_A_FILE", 25)
     shutil.copy(originals / "store.duckdb", embedded.name)
     return shutil.copytree(originals / AWKWARD_NAME, tmp_path / AWKWARD_NAME)
 
@@ -99,19 +99,6 @@ def test_other_engines_read_the_folders(embedded, tmp_path):
     embedded.copy(f"parquet:{tmp_path / 'store'}")
     found = duckdb.sql(f"SELECT host, path FROM '{tmp_path}/store/url/*.parquet' ORDER BY id")
     assert found.fetchall()[0] == ("h0.example", "/0")
-
-
-def test_changes_are_refused_with_the_way_round(folder, tmp_path):
-    stored, before = urlyard.open(f"parquet:{folder}"), files(folder)
-    (tmp_path / "list").write_text(URLS[0])
-    for change in (
-        lambda: stored.load(tmp_path / "list"),
-        lambda: stored.add(URLS),
-        stored.update_suffixes,
-    ):
-        with pytest.raises(urlyard.StoreError, match=r"load --spark.*`copy`"):
-            change()
-    assert files(folder) == before
 
 
 def test_drop_leaves_what_the_embedded_store_would_and_no_other_file(embedded, tmp_path):

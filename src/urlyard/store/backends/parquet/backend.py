@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from urlyard.errors import BusyError, StoreError, UsageError
 from urlyard.store.backend import Backend
@@ -18,7 +19,7 @@ from urlyard.store.backends.parquet.manifest import (
     read_manifest,
     write_manifest,
 )
-from urlyard.store.backends.parquet.session import ParquetReader, ParquetWriter
+from urlyard.store.backends.parquet.session import ParquetReader
 from urlyard.store.schema import TABLES
 from urlyard.support.commits import committing, flush, unknown_outcome
 from urlyard.support.file_modes import copy_access, make_drafts_folder
@@ -26,6 +27,10 @@ from urlyard.support.paths import real_path
 from urlyard.support.private_database import nameable, private_database
 from urlyard.support.settings import Settings
 
+if TYPE_CHECKING:
+    from urlyard.store.backends.parquet.writer import ParquetWriter
+
+_RUNS_IN_MEMORY = 10
 _WRITER_LOCK = "_writer.lock"
 _READERS_LOCK = "_readers.lock"
 _UNCOMMITTED = "_drafts"
@@ -43,13 +48,6 @@ class ParquetStore(Backend):
         folder = folder.removeprefix("file://") if folder.startswith("file:///") else folder
         require_posix(self.label, folder)
         self.folder = self.shared_folder = nameable(real_path(folder), "Give --db")
-
-    def require_changes(self) -> None:
-        raise StoreError(
-            f"{self.label} changes only through `load --spark MASTER` (local[*] is this machine) "
-            "and `drop`. For anything else, `copy` it to another database, change it there, "
-            "and `copy` that to a new folder."
-        )
 
     @contextmanager
     def read(self) -> Iterator[ParquetReader]:
@@ -70,7 +68,10 @@ class ParquetStore(Backend):
             yield reader
 
     @contextmanager
-    def write(self, *, create: bool) -> Iterator[ParquetWriter]:
+    def write(self, *, create: bool) -> Iterator["ParquetWriter"]:
+        # A question may need no polars.
+        from urlyard.store.backends.parquet.writer import ParquetWriter
+
         with ExitStack() as stack:
             with self._translated():
                 require_safe_writes(self.label, self.folder)
@@ -84,8 +85,10 @@ class ParquetStore(Backend):
                 stack.callback(self._tidy, remove_folder=is_new_folder)
                 uncommitted = self._start_uncommitted(manifest)
             connection = stack.enter_context(closing(private_database(self.settings.shared_memory)))
-            writer = ParquetWriter(connection, self.label, self.folder, manifest)
-            writer.open_tables(uncommitted)
+            run_bytes = self.settings.memory // _RUNS_IN_MEMORY
+            writer = ParquetWriter(
+                connection, self.label, self.folder, manifest, uncommitted, run_bytes
+            )
             yield writer
             if not writer.abandoned:
                 writer.write_tables()
@@ -119,7 +122,7 @@ class ParquetStore(Backend):
 
     @contextmanager
     def _writer_lock(self) -> Iterator[None]:
-        lock_wait = LockWait(self.label, self.settings.wait, "another load or copy")
+        lock_wait = LockWait(self.label, self.settings.wait, "another command that changes it")
         while True:
             self.folder.mkdir(exist_ok=True)
             with locked(self.folder / _WRITER_LOCK) as held:

@@ -23,8 +23,6 @@ from urlyard.support.commits import flush
 from urlyard.support.file_modes import copy_access
 
 MANIFEST = "manifest.json"
-ROWS_A_FILE = 1_000_000
-ROWS_A_GROUP = 65_536
 _VERSION = 1
 _IN_EVERY_STORE = [table.name for table in (META, SOURCE, INPUT, HOST, URL, SIGHTING, REJECT)]
 

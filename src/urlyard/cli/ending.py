@@ -69,13 +69,16 @@ def ignore_signals() -> None:
 
 
 def end(status: int) -> NoReturn:
-    if status == 128 + run.stopped_by and run.stopped_by != signal.SIGINT:
-        from urlyard.support.temporary_paths import remove_all
+    if status == 128 + run.stopped_by:
+        from urlyard.support.stopping import has_calls_left
+        from urlyard.support.temporary_paths import die_by, remove_all
 
-        remove_all()
-        # A supervisor tells its own signal from a failure by how the process died.
-        signal.signal(run.stopped_by, signal.SIG_DFL)
-        signal.raise_signal(run.stopped_by)
+        if run.stopped_by != signal.SIGINT:
+            # A supervisor tells its own signal from a failure by how the process died.
+            die_by(run.stopped_by)
+        if has_calls_left():
+            remove_all()
+            os._exit(status)
     if run.is_stored:
         ignore_signals()
     sys.exit(status)

@@ -83,9 +83,12 @@ def save_shards(
                     parts.put(part, shard)
         columns = dict([*stream.columns.items()][:-1])
         folder.mkdir(parents=True, exist_ok=True)
-        for shard, path in enumerate(paths):
-            rows = replace(stream, columns=columns, batches=parts.read(shard))
-            _save_stream(rows, path, format, exact=exact)
+        with temporary_folder(folder) as unfinished:
+            for shard, path in enumerate(map(output_path, paths)):
+                rows = replace(stream, columns=columns, batches=parts.read(shard))
+                _save_stream(rows, unfinished / path.name, format, exact=exact)
+            for path in paths:
+                put_in_place(unfinished / path.name, path)
 
 
 def _by_shard(batch: Batch, columns: Columns, count: int) -> Iterable[tuple[int, Batch]]:

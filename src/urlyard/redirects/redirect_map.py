@@ -1,7 +1,7 @@
 """The answer to `redirects`: where each old URL should go."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from urlyard.errors import UsageError
@@ -53,8 +53,10 @@ class RedirectMap(Result[Any]):
     @contextmanager
     def _workspace(self) -> Iterator[Workspace]:
         space = Workspace(self._settings.shared_memory)
-        with space, time_limit(self._settings.timeout, [space]):
-            yield space
+        with ExitStack() as held:
+            held.callback(space.discard)
+            with space.stoppable(held), time_limit(self._settings.timeout, [space]):
+                yield space
 
     @contextmanager
     def _matched(self) -> Iterator[tuple[Workspace, Columns]]:

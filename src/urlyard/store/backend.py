@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
@@ -88,6 +88,13 @@ class Session(ABC):
     @abstractmethod
     def interrupt(self) -> None:
         """Stop the running statement. Called from another thread."""
+
+    def stoppable(self, held: ExitStack) -> AbstractContextManager[None]:
+        """A block of reading that Ctrl-C and `interrupt` end at once, however slow a statement is.
+
+        `held` closes this session. If that must wait for the statement, it is done later.
+        """
+        return nullcontext()
 
     @abstractmethod
     def table_names(self) -> set[str]:

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from urlyard.errors import NoStoreError, StoreError
 from urlyard.store import host_counts, meta
@@ -41,12 +41,14 @@ class Store:
 
     @contextmanager
     def read(self) -> Iterator[Session]:
-        with self.backend.read() as session:
+        with ExitStack() as held:
+            session = held.enter_context(self.backend.read())
             found = stored_format(session)
             if found == NO_STORE:
                 raise self._no_store()
             present_as_current(session, found)
-            yield session
+            with session.stoppable(held):
+                yield session
 
     @contextmanager
     def write(self, *, create: bool = False, erasing: bool = False) -> Iterator[Session]:

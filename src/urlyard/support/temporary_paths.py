@@ -2,11 +2,13 @@
 
 import os
 import shutil
+import signal
 import weakref
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 _makers: dict[Path, int] = {}
 """The process that made each folder, since a forked child must leave its parent's."""
@@ -29,21 +31,40 @@ def folder_for(user: object, parent: Path) -> Path:
 
 
 def remove_all() -> None:
-    """For a process that is about to end by a signal."""
+    """For a process that is about to end without Python's usual tidying."""
     for folder in list(_makers):
         _remove(folder)
 
 
+def die_by(number: int, _: object = None) -> None:
+    """End the process as that signal would, but leave no folder."""
+    remove_all()
+    signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)
+
+
 def _make_folder(parent: Path) -> Path:
     folder = _unused_path(parent)
+    _swap_sigterm(signal.SIG_DFL, die_by)
     folder.mkdir(mode=0o700)
     _makers[folder] = os.getpid()
     return folder
 
 
 def _remove(folder: Path) -> None:
-    if _makers.pop(folder, None) == os.getpid():
+    # Forgotten only once it has gone, in case a signal comes in between.
+    if _makers.get(folder) == os.getpid():
         shutil.rmtree(folder, ignore_errors=True)
+    _makers.pop(folder, None)
+    if not _makers:
+        _swap_sigterm(die_by, signal.SIG_DFL)
+
+
+def _swap_sigterm(old: object, new: Any) -> None:
+    """A program's own handler is left alone. Only the main thread can set one."""
+    with suppress(ValueError):
+        if signal.getsignal(signal.SIGTERM) is old:
+            signal.signal(signal.SIGTERM, new)
 
 
 def _unused_path(folder: Path) -> Path:

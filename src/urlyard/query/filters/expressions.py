@@ -1,5 +1,6 @@
 """Regular expressions, as --match and --where take them."""
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 
@@ -12,6 +13,10 @@ from urlyard.support.escape import escape
 _JOINED_AT_MOST = 200
 # A group's name may not come twice, and \Q runs to the end.
 _STANDS_ALONE = re.compile(r"\(\?P?<|\\Q")
+_COUNT = re.compile(r"[{,]([0-9]{1,4}),?}")
+_MOST_REPEATS = 1000
+# Bytes of text times the size of an expression. At worst, 2,048 times this takes half a second.
+_WORK_A_VALUE = 50_000
 
 
 def regular_expressions(terms: Iterable[str]) -> list[str]:
@@ -34,8 +39,28 @@ def regular_expressions(terms: Iterable[str]) -> list[str]:
 
 def matches_any(text: Sql, patterns: Sequence[str]) -> Sql:
     """Many are joined, so that a text is read once for them all."""
-    searches = [each for each in patterns if len(patterns) == 1 or _STANDS_ALONE.search(each)]
-    others = [f"(?:{each})" for each in patterns if each not in searches]
-    for start in range(0, len(others), _JOINED_AT_MOST):
-        searches.append("|".join(others[start : start + _JOINED_AT_MOST]))
-    return any_of(analysis("regexp_matches({text}, {p})", text=text, p=each) for each in searches)
+    alone = [each for each in patterns if len(patterns) == 1 or _STANDS_ALONE.search(each)]
+    others = [f"(?:{each})" for each in patterns if each not in alone]
+    groups = [others[n : n + _JOINED_AT_MOST] for n in range(0, len(others), _JOINED_AT_MOST)]
+    return any_of(_search(text, group) for group in [*([each] for each in alone), *groups])
+
+
+def _search(text: Sql, patterns: Sequence[str]) -> Sql:
+    """DuckDB can be stopped only between batches of 2,048 values, whatever each one costs.
+
+    So a text whose search might be slow is padded with NULLs, until few of them fill a batch.
+    """
+    return analysis(
+        """CASE WHEN strlen({text}) < {step} THEN regexp_matches({text}, {pattern})
+        ELSE list_transform(list_resize([{text}], least(2048, 1 + strlen({text}) // {step})),
+                            lambda searched: regexp_matches(searched, {pattern}))[1] END""",
+        text=text,
+        pattern="|".join(patterns),
+        step=1 + _WORK_A_VALUE // (1 + sum(map(_size, patterns))),
+    )
+
+
+def _size(pattern: str) -> int:
+    """At least its length with each counted repeat written out. RE2 may do as much for a byte."""
+    counts = (max(1, int(count)) for count in _COUNT.findall(pattern))
+    return len(pattern) * min(_MOST_REPEATS, math.prod(counts))

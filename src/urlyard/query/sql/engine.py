@@ -150,7 +150,9 @@ class Engine(ExitStack):
             return self.session
         if self._mirror is None:
             self._mirror = Mirror(self.session, self.memory)
-            self.callback(self._mirror.connection.close)
+            held = self.enter_context(ExitStack())
+            held.callback(self._mirror.connection.close)
+            self.enter_context(self._mirror.stoppable(held))
             self.sessions.append(self._mirror)
         self._mirror.fetch(statement.reads, self.needed_urls)
         return self._mirror

@@ -22,21 +22,18 @@ class Workspace(DuckDBSession):
         super().__init__(private_database(memory), "The redirect map")
         self.batch_bytes = memory // _WORK_PER_BYTE
         self._memory = memory
-        self._cleanup = ExitStack()
+        self._folders = ExitStack()
         # Joins are written with the side that is held in memory on the right.
         self.execute("SET disabled_optimizers = 'join_order,build_side_probe_side'")
 
-    def __enter__(self) -> "Workspace":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        with self._cleanup:
+    def discard(self) -> None:
+        with self._folders:
             self.connection.close()
 
     def make_room(self, text_bytes: int) -> None:
         """Tables that will not fit go in a file, which batches reread far quicker than a spill."""
         if text_bytes * _TABLES_PER_BYTE > self._memory:
-            folder = self._cleanup.enter_context(temporary_folder(Path(tempfile.gettempdir())))
+            folder = self._folders.enter_context(temporary_folder(Path(tempfile.gettempdir())))
             self.execute(f"""
                 ATTACH {quote(str(folder / "work"))} AS disk
                     (TYPE duckdb, RECOVERY_MODE no_wal_writes);

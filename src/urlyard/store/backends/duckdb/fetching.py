@@ -6,7 +6,7 @@ an empty filler row for every 256 bytes of its text, which bounds a batch at abo
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date, datetime
 from itertools import compress
 from typing import TYPE_CHECKING, Any, cast
@@ -19,6 +19,9 @@ from urlyard.support.stream import SLICE_ROWS, ColumnBatch, Columns, Row, ValueT
 if TYPE_CHECKING:
     import polars as pl
     from arro3.core import RecordBatch, RecordBatchReader
+
+Run = Callable[[Callable[[], Any]], Any]
+"""Makes a call that may take long."""
 
 _BYTES_A_ROW = 256
 _ROWS_A_FETCH = 512
@@ -56,11 +59,11 @@ def is_plain(query: duckdb.DuckDBPyRelation) -> bool:
     )
 
 
-def rows(connection: duckdb.DuckDBPyConnection, label: str) -> Iterator[Row]:
+def rows(connection: duckdb.DuckDBPyConnection, label: str, run: Run) -> Iterator[Row]:
     """Those of the statement that ran last, of any types."""
     while True:
         with translated(label):
-            some = connection.fetchmany(_ROWS_A_FETCH)
+            some = run(lambda: connection.fetchmany(_ROWS_A_FETCH))
         if not some:
             return
         yield from some
@@ -69,12 +72,15 @@ def rows(connection: duckdb.DuckDBPyConnection, label: str) -> Iterator[Row]:
 class ArrowBatches:
     """The query starts at once, so that it fails before a heading is printed."""
 
-    def __init__(self, query: duckdb.DuckDBPyRelation, columns: Columns, label: str) -> None:
+    def __init__(
+        self, query: duckdb.DuckDBPyRelation, columns: Columns, label: str, run: Run
+    ) -> None:
         from arro3.core import RecordBatchReader
 
         self._reader: RecordBatchReader | None
         self._reader = RecordBatchReader.from_stream(_padded(query, columns))
         self._label = label
+        self._run = run
         try:
             self._first = [self._next()]
         except BaseException:
@@ -82,7 +88,7 @@ class ArrowBatches:
             raise
 
     def __iter__(self) -> Iterator[ColumnBatch]:
-        while (batch := self._first.pop() if self._first else self._next()) is not None:
+        while (batch := self._first.pop() if self._first else self._run(self._next)) is not None:
             yield _PaddedBatch(batch)
 
     def close(self) -> None:

@@ -1,7 +1,6 @@
 """A store that lives only in this process. What does not fit in --memory is spilled to TMPDIR."""
 
 import threading
-import weakref
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 
@@ -21,17 +20,30 @@ class _Database:
 
     def __init__(self, memory: int) -> None:
         self.connection = private_database(memory)
-        self.close = weakref.finalize(self, self.connection.close)
-        self.sessions: list[bool] = []
+        self.is_discarded = False
+        self._sessions: list[bool] = []
         """Whether each one writes."""
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
 
     def admits(self, *, writing: bool) -> bool:
         with self._lock:
-            if self.sessions and (writing or any(self.sessions)):
+            if self._sessions and (writing or any(self._sessions)):
                 return False
-            self.sessions.append(writing)
+            self._sessions.append(writing)
             return True
+
+    def leave(self, *, writing: bool) -> None:
+        with self._lock:
+            self._sessions.remove(writing)
+            if self.is_discarded:
+                self.discard()
+
+    def discard(self) -> None:
+        """A question that was stopped may still have a statement running, and closes it later."""
+        with self._lock:
+            self.is_discarded = True
+            if not self._sessions:
+                self.connection.close()
 
 
 class InMemory(Backend):
@@ -48,11 +60,11 @@ class InMemory(Backend):
         return self._session(writing=True)
 
     def discard(self) -> None:
-        self._database.close()
+        self._database.discard()
 
     @contextmanager
     def _session(self, *, writing: bool) -> Iterator[Session]:
-        if not self._database.close.alive:
+        if self._database.is_discarded:
             raise NoStoreError("The store in memory has been discarded. Open another.")
         lock_wait = LockWait(self.label, self.settings.wait, "an unread result or another thread")
         while not self._database.admits(writing=writing):
@@ -74,4 +86,4 @@ class InMemory(Backend):
         finally:
             with suppress(duckdb.Error):
                 connection.close()
-            self._database.sessions.remove(writing)
+            self._database.leave(writing=writing)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import duckdb
 
@@ -16,10 +17,13 @@ from urlyard.store.backends.duckdb.errors import translated
 from urlyard.store.schema import TABLES, VIEWS, Column, ColumnType, Table
 from urlyard.store.statement import Statement, numbered
 from urlyard.support.private_database import ArrowStream, quote
+from urlyard.support.stopping import StoppableCalls
 from urlyard.support.stream import Columns, Stream, distinct_names
 
 if TYPE_CHECKING:
     import polars as pl
+
+Outcome = TypeVar("Outcome")
 
 # Naming the compression spares DuckDB from trying every method on every block.
 _COLUMN_TYPES = {
@@ -49,8 +53,30 @@ class DuckDBSession(Session):
         self._batches: fetching.ArrowBatches | None = None
         self._has_fetched = False
         self._stand_ins: list[str] = []
+        self._calls: StoppableCalls | None = None
+
+    @contextmanager
+    def stoppable(self, held: ExitStack) -> Iterator[None]:
+        self._calls = calls = StoppableCalls(self.connection.interrupt)
+        try:
+            yield
+        except BaseException as error:
+            if calls.is_stopped or not isinstance(error, Exception | GeneratorExit):
+                calls.close_when_idle(partial(self._release, held.pop_all()))
+            raise
+
+    def _release(self, held: ExitStack) -> None:
+        # This waits for DuckDB's other threads, which closing would do with others' locks held.
+        with held, suppress(duckdb.Error):
+            self.connection.execute("SELECT 1")
+
+    def _run(self, call: Callable[[], Outcome]) -> Outcome:
+        return self._calls.run(call) if self._calls else call()
 
     def stream(self, statement: Statement, columns: Columns | None = None) -> Stream:
+        return self._run(partial(self._stream, statement, columns))
+
+    def _stream(self, statement: Statement, columns: Columns | None) -> Stream:
         if columns:
             text, values = numbered(statement, "$")
             with self._next_statement():
@@ -66,6 +92,9 @@ class DuckDBSession(Session):
         yield from frames_of(self.stream(statement, columns))
 
     def user_query(self, sql: str) -> Stream:
+        return self._run(partial(self._user_query, sql))
+
+    def _user_query(self, sql: str) -> Stream:
         # A user sees the database as it is, where one of these names may be their own table's.
         while self._stand_ins:
             self.execute(f"DROP VIEW temp.{self._stand_ins.pop()}")
@@ -89,12 +118,15 @@ class DuckDBSession(Session):
         return self._rows()
 
     def execute(self, statement: Statement) -> None:
+        self._run(partial(self._execute, statement))
+
+    def _execute(self, statement: Statement) -> None:
         text, values = numbered(statement, "$")
         with self._next_statement():
             self.connection.execute(text, values or None)
 
     def interrupt(self) -> None:
-        self.connection.interrupt()
+        (self._calls.stop if self._calls else self.connection.interrupt)()
 
     def table_names(self) -> set[str]:
         return {name.lower() for (name,) in self.rows("SHOW TABLES")}
@@ -195,14 +227,14 @@ class DuckDBSession(Session):
             yield
 
     def _columnar(self, query: duckdb.DuckDBPyRelation, columns: Columns) -> Stream:
-        self._batches = fetching.ArrowBatches(query, columns, self.label)
+        self._batches = fetching.ArrowBatches(query, columns, self.label, self._run)
         return Stream(columns, self._batches)
 
     def _rows(self, columns: Columns | None = None) -> Stream:
         self._has_fetched = True
         return Stream.of_rows(
             columns or _columns(self.connection.description or []),
-            fetching.rows(self.connection, self.label),
+            fetching.rows(self.connection, self.label, self._run),
         )
 
 

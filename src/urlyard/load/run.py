@@ -1,9 +1,9 @@
 """A load from start to end."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +12,13 @@ from urlyard.load.files.finding import File, copy_if_pipe
 from urlyard.load.files.history import ChangedMeanwhileError, History, WrongGuessError
 from urlyard.load.files.new_lines import NewLines
 from urlyard.load.gather import Gathered
+from urlyard.load.records.column_names import ColumnKey
 from urlyard.load.records.keeping import choose_columns, left_out
 from urlyard.load.request import NO_URLS, LoadRequest
-from urlyard.load.storing import store_load
+from urlyard.load.storing import store_load, write_entries_here
 from urlyard.load.summary import LoadSummary
 from urlyard.parse.suffixes import SuffixRules
-from urlyard.readers.base import BROWSER_COLUMNS, Document
+from urlyard.readers.base import BROWSER_COLUMNS, Document, ReadOptions
 from urlyard.store import meta
 from urlyard.store.store import Store
 from urlyard.support.escape import escape
@@ -27,17 +28,18 @@ from urlyard.support.forks import require_polars
 SEGMENTS_IN_MEMORY = 5
 _ATTEMPTS = 20
 
+Chosen = Sequence[dict[ColumnKey, str]]
+"""The names of each input's kept columns."""
+
 
 def load_files(store: Store, files: list[File], request: LoadRequest) -> LoadSummary:
     """Where another load changes a source in a way that matters, files are read again."""
     attempts, may_guess = _ATTEMPTS, True
-    if not request.keeping and any(isinstance(file.database, Path) for file in files):
-        request.keeping.seek(BROWSER_COLUMNS)
     with ExitStack() as copies:
         while True:
             can_read_again = all(file.size is not None for file in files)
             try:
-                history = _history(
+                history = history_for(
                     store if can_read_again else store.without_waiting(), files, request
                 )
             except BusyError:
@@ -46,12 +48,6 @@ def load_files(store: Store, files: list[File], request: LoadRequest) -> LoadSum
                 # What holds the store may be waiting to write into the pipe, so empty that first.
                 files = [copy_if_pipe(file, copies) for file in files]
                 continue
-            with_cells = request.keeping.needs_cells
-            reading = replace(
-                request.reading,
-                wants_cell=request.keeping.wants if with_cells else None,
-                database_memory=store.settings.shared_memory,
-            )
             new_lines = NewLines(
                 request.options,
                 history,
@@ -60,7 +56,7 @@ def load_files(store: Store, files: list[File], request: LoadRequest) -> LoadSum
                 can_read_again=can_read_again,
                 may_guess=may_guess and can_read_again,
             )
-            documents = new_lines.documents(files, reading, request.progress)
+            documents = new_lines.documents(files, reading_for(store, request), request.progress)
             try:
                 return run_load(store, documents, request, new_lines)
             except WrongGuessError:
@@ -107,6 +103,19 @@ def run_load(
 
 
 def store_gathered(store: Store, gathered: Gathered, request: LoadRequest) -> LoadSummary:
+    def write(chosen: Chosen) -> LoadSummary:
+        erasing = request.replace or gathered.new_lines.may_supersede(gathered.inputs)
+        with store.write(create=True, erasing=erasing) as session:
+            here = partial(write_entries_here, session, gathered, request, store.settings.memory)
+            return store_load(session, gathered, request, chosen, here)
+
+    return with_chosen_columns(gathered, request, write)
+
+
+def with_chosen_columns(
+    gathered: Gathered, request: LoadRequest, write: Callable[[Chosen], LoadSummary]
+) -> LoadSummary:
+    """Calls `write` if there is anything to store, and adds to its summary what was not kept."""
     summary = gathered.summary()
     if not summary.duplicate and not gathered.new_lines.has_guessed:
         return replace(summary, warnings=(NO_URLS, *summary.warnings))
@@ -114,9 +123,7 @@ def store_gathered(store: Store, gathered: Gathered, request: LoadRequest) -> Lo
     chosen = choose_columns(headers, request.keeping)
     if not request.keeping and request.keeping.needs_cells:
         chosen = [{(name, 0): str(name) for name in each.always_kept} for each in gathered.inputs]
-    erasing = request.replace or gathered.new_lines.may_supersede(gathered.inputs)
-    with store.write(create=True, erasing=erasing) as session:
-        summary = store_load(session, gathered, request, chosen, store.settings.memory)
+    summary = write(chosen)
     idle = () if any(chosen) else request.keeping.warnings_if_idle()
     return replace(
         summary,
@@ -134,8 +141,19 @@ def current_suffix_rules(store: Store) -> SuffixRules:
         return SuffixRules.bundled()
 
 
-def _history(store: Store, files: list[File], request: LoadRequest) -> History:
-    """Also has `request.keeping` seek the stored columns that this load may write anew."""
+def reading_for(store: Store, request: LoadRequest) -> ReadOptions:
+    """Ask after `history_for`."""
+    return replace(
+        request.reading,
+        wants_cell=request.keeping.wants if request.keeping.needs_cells else None,
+        database_memory=store.settings.shared_memory,
+    )
+
+
+def history_for(store: Store, files: list[File], request: LoadRequest) -> History:
+    """Also has `request.keeping` seek the columns that this load may write without being asked."""
+    if not request.keeping and any(isinstance(file.database, Path) for file in files):
+        request.keeping.seek(BROWSER_COLUMNS)
     if request.replace:
         return History()
     try:

@@ -1,9 +1,10 @@
 """The second half of a load: what was gathered goes into the store, in one transaction."""
 
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing
+from contextlib import closing
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
 import polars as pl
 
@@ -26,9 +27,20 @@ from urlyard.support.progress import Progress
 
 if TYPE_CHECKING:
     from urlyard.load.records.plan import RecordPlan
+    from urlyard.load.records.rows import Tally
 
-_NEW_URLS_AT_ONCE = 10_000
+NEW_URLS_AT_ONCE = 10_000
 _RECORD_BATCHES_IN_MEMORY = 12
+
+
+class Entered(NamedTuple):
+    new_urls: int
+    new_hosts: int
+    records: "Tally | None"
+
+
+EntryWriter = Callable[[Sequence[Part], InputIds, "RecordPlan | None"], Entered]
+"""Stores the hosts, URLs and sightings of what was gathered, and the records of the plan."""
 
 
 def store_load(
@@ -36,7 +48,7 @@ def store_load(
     gathered: Gathered,
     request: LoadRequest,
     chosen: Sequence[dict[ColumnKey, str]],
-    memory: int,
+    write_entries: EntryWriter,
 ) -> LoadSummary:
     inputs, new_lines = gathered.inputs, gathered.new_lines
     can_erase = new_lines.may_supersede(inputs)
@@ -61,20 +73,22 @@ def store_load(
     new_lines.keep_traces(session, parts)
 
     input_ids = InputIds(parts, plan.to_write if plan else (), entries_left.among)
-    with ExitStack() as stack:
-        records = None
-        if plan and plan.columns:
-            from urlyard.load.records.writer import RecordWriter
+    if plan and plan.columns:
+        from urlyard.load.records.kept_columns import delete_earlier_records
 
-            batch_bytes = memory // _RECORD_BATCHES_IN_MEMORY
-            records = RecordWriter(session, plan, gathered.cells, input_ids.attach, batch_bytes)
-            stack.callback(records.close)
-        on_url_ids = records.write if records else None
-        new, new_hosts = _store_urls(session, gathered, request, parts, input_ids, on_url_ids)
-        columns = records.finish([each.name for each in inputs]) if records else ()
-        summary = replace(summary, times=records.time_span() if records else None)
+        delete_earlier_records(session, plan)
+    new, new_hosts, records = write_entries(
+        parts, input_ids, plan if plan and plan.columns else None
+    )
+    if plan and records:
+        from urlyard.load.records.kept_columns import enter_columns, time_span
+
+        columns = enter_columns(session, plan, records, [each.name for each in inputs])
+        summary = replace(
+            summary, columns=columns if any(chosen) else (), times=time_span(plan, records)
+        )
     if plan and any(chosen):
-        summary, warnings = replace(summary, columns=columns), (*warnings, *plan.warnings)
+        warnings += tuple(plan.warnings)
     for rejects in map(InputIds(parts).attach, gathered.rejected.drain()):
         session.append(REJECT, rejects_left.among(rejects))
     count_again(session, rewritten)
@@ -92,6 +106,32 @@ def store_load(
         removed=remove_orphans(session)[0] if registered.emptied_a_source or emptied else 0,
         warnings=warnings,
     )
+
+
+def write_entries_here(
+    session: Session,
+    gathered: Gathered,
+    request: LoadRequest,
+    memory: int,
+    parts: Sequence[Part],
+    input_ids: InputIds,
+    plan: "RecordPlan | None",
+) -> Entered:
+    """With its first four arguments, the `EntryWriter` of a load on one machine."""
+    if not plan:
+        return Entered(*_store_urls(session, gathered, request, parts, input_ids, None), None)
+    from urlyard.load.records.writer import RecordWriter
+
+    records = RecordWriter(
+        plan.to_write,
+        map(input_ids.attach, gathered.cells.drain()),
+        gathered.cells.labels,
+        partial(session.append, RECORD),
+        memory // _RECORD_BATCHES_IN_MEMORY,
+    )
+    with closing(records):
+        new = _store_urls(session, gathered, request, parts, input_ids, records.write)
+        return Entered(*new, records.finish())
 
 
 def _plan(
@@ -142,8 +182,8 @@ def _store_urls(
             sightings.write(input_ids.uncounted(merged.sightings), merged.shared_ids)
             new, new_hosts = new + merged.new_urls.len(), new_hosts + merged.new_hosts
             if request.on_new:
-                for start in range(0, merged.new_urls.len(), _NEW_URLS_AT_ONCE):
-                    request.on_new(merged.new_urls.slice(start, _NEW_URLS_AT_ONCE).to_list())
+                for start in range(0, merged.new_urls.len(), NEW_URLS_AT_ONCE):
+                    request.on_new(merged.new_urls.slice(start, NEW_URLS_AT_ONCE).to_list())
             url_ids = merged.url_ids
             # Or this segment would stay in memory while the next is read.
             del entries, merged

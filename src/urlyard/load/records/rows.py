@@ -1,14 +1,14 @@
 """Turning cells, as they were read, into rows of the record table."""
 
 import json
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 
 import polars as pl
 
-from urlyard.load.records.pending import PendingCells
+from urlyard.load.records.column_names import ColumnKey
 from urlyard.load.records.plan import PlannedColumn
 from urlyard.readers.values.cell_types import TIME_TEXT, as_text, read_cells
 from urlyard.store.catalogue import AS_WRITTEN, slot_of
@@ -29,20 +29,43 @@ class ColumnCounts:
     misfits: int = 0
 
 
+@dataclass
+class Tally:
+    """Of the records made so far."""
+
+    records: Counter[int] = field(default_factory=Counter)
+    """By input id."""
+    columns: dict[tuple[int, str], ColumnCounts] = field(
+        default_factory=lambda: defaultdict(ColumnCounts)
+    )
+    """By input id and name."""
+    span: list[datetime] = field(default_factory=list)
+    """The first and last of their times, if they have any."""
+
+    def add(self, other: "Tally") -> None:
+        self.records += other.records
+        for key, more in other.columns.items():
+            own = self.columns[key]
+            own.scale = max(own.scale, more.scale)
+            own.filled, own.misfits = own.filled + more.filled, own.misfits + more.misfits
+        self.include(other.span)
+
+    def include(self, times: Sequence[datetime]) -> None:
+        if times:
+            self.span = [min(*self.span, *times), max(*self.span, *times)]
+
+
 class RecordRows:
-    def __init__(self, cells: PendingCells) -> None:
-        self._cells = cells
-        self.counts: dict[tuple[int | None, str], ColumnCounts] = defaultdict(ColumnCounts)
-        """Of the rows made so far, by input id and column."""
-        self.span: list[datetime] = []
-        """The first and last of their times, if they have any."""
+    def __init__(self, labels: Callable[[ColumnKey], Sequence[str]]) -> None:
+        self._labels = labels
+        self.tally = Tally()
 
     def of(self, frame: pl.DataFrame, columns: Sequence[PlannedColumn]) -> pl.DataFrame:
         """The records of a frame of pending cells. `row` is kept, and `url_id` is left empty."""
         slots: dict[str, pl.Series] = {}
         cells, misfits, measures = {}, {}, {}
         for column in columns:
-            read = [frame[label] for label in self._cells.labels(column.key) if label in frame]
+            read = [frame[label] for label in self._labels(column.key) if label in frame]
             if not read:
                 continue
             slot = slot_of(column.name, column.type)
@@ -62,8 +85,7 @@ class RecordRows:
                 measures[f"scale {column.name}"] = decimals
         self._count(frame["input_id"], measures)
         if "time" in slots and slots["time"].count():
-            ends = [*self.span, *slots["time"].top_k(1), *slots["time"].bottom_k(1)]
-            self.span = [min(ends), max(ends)]
+            self.tally.include([*slots["time"].top_k(1), *slots["time"].bottom_k(1)])
         slots |= {
             name: _json(parts) for name, parts in (("cells", cells), ("misfits", misfits)) if parts
         }
@@ -87,7 +109,7 @@ class RecordRows:
             input_id = row.pop("input_id")
             for label, total in row.items():
                 measure, _, name = label.partition(" ")
-                counts = self.counts[input_id, name]
+                counts = self.tally.columns[input_id, name]
                 if measure == "scale":
                     counts.scale = max(counts.scale, total)
                 else:

@@ -27,7 +27,7 @@ def count_sightings(entries: pl.DataFrame, distinct: Distinct, url_ids: pl.Serie
     more_hits = first_rows.filter(is_like_first).value_counts()
     hits = pl.repeat(1, entries.height, dtype=pl.Int64, eager=True)
     hits.scatter(more_hits["first"], more_hits["count"].cast(pl.Int64) + 1)
-    others = _add_up(repeats.filter(~is_like_first).with_columns(hits=pl.lit(1, pl.Int64)))
+    others = add_up(repeats.filter(~is_like_first).with_columns(hits=pl.lit(1, pl.Int64)))
     return pl.concat(
         [entries.with_columns(hits=hits).filter(distinct.is_first), others], how="diagonal"
     )
@@ -56,15 +56,15 @@ class SightingWriter:
             parts: list[pl.DataFrame] = []
             for part in self._held.take(key):
                 if sum(map(len, parts)) > 2 * _IDS_A_BUCKET:
-                    parts = [_add_up(pl.concat(parts, how="diagonal"))]
+                    parts = [add_up(pl.concat(parts, how="diagonal"))]
                 parts.append(part)
-            self._session.append(SIGHTING, _add_up(pl.concat(parts, how="diagonal")))
+            self._session.append(SIGHTING, add_up(pl.concat(parts, how="diagonal")))
 
     def close(self) -> None:
         self._held.close()
 
 
-def _add_up(sightings: pl.DataFrame) -> pl.DataFrame:
+def add_up(sightings: pl.DataFrame) -> pl.DataFrame:
     return (
         sightings.group_by("input_id", "url_id", "spelling")
         .agg(pl.col("line").min(), pl.col("hits").sum())

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import replace
 from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 import polars as pl
@@ -14,7 +15,7 @@ from urlyard.load.files.new_lines import NewLines
 from urlyard.load.files.parts import ALL_LINES, InputIds, Part, State
 from urlyard.load.records.pending import BatchEvidence, PendingCells
 from urlyard.load.request import LoadRequest
-from urlyard.load.segments import Segments, frame_bytes
+from urlyard.load.segments import CELL_BYTES, Segments
 from urlyard.load.summary import InputSummary, LoadSummary, Reject
 from urlyard.load.urls.hashes import SegmentHashes
 from urlyard.parse.batch import Parsed, Style, clip, parse_batch
@@ -162,17 +163,18 @@ class Gathered:
     def _batches(self, source: str, document: Document) -> Iterator[_Batch]:
         index, file = len(self.inputs), Input(escape(document.name), escape(source))
         self.inputs.append(file)
-        its_input = pl.lit(index, pl.UInt32).alias("input")
+        its_input = pl.Series("input", [index], pl.UInt32)
         for entries in self.new_lines.watch(index, file, document):
             file.skipped += entries.skipped
             self._schemeless += min(entries.schemeless, entries.frame.height)
             if entries.malformed:
                 rows = [(bad.line, bad.reason, clip(bad.text)) for bad in entries.malformed]
                 malformed = pl.DataFrame(rows, ["line", "reason", "text"], orient="row")
-                self._keep_rejects(malformed.with_columns(its_input))
+                self._keep_rejects(malformed.hstack([its_input.new_from_index(0, len(rows))]))
             if entries.frame.height:
                 frame = self.cells.attach(entries, file.name) if entries.cells else entries.frame
-                yield frame.with_columns(its_input), _Parsing(entries.style, entries.base)
+                frame = frame.hstack([its_input.new_from_index(0, frame.height)])
+                yield frame, _Parsing(entries.style, entries.base)
         file.digest = document.digest()
         file.read_as = escape(document.read_as())
         file.warnings = tuple(map(escape, document.warnings()))
@@ -216,14 +218,27 @@ class Gathered:
 
 def _coalesce(batches: Iterable[_Batch]) -> Iterator[_Batch]:
     """Join small batches, so that a thousand small files cost little more than one large."""
-    for (how, _), alike in groupby(batches, key=lambda batch: (batch[1], batch[0].schema)):
-        frames: list[pl.DataFrame] = []
-        rows = size = 0
-        for frame, _ in alike:
-            frames.append(frame)
-            rows, size = rows + frame.height, size + frame_bytes(frame)
-            if rows >= _BATCH_ROWS or size >= _BATCH_BYTES:
-                yield pl.concat(frames), how
-                frames, rows, size = [], 0, 0
-        if frames:
-            yield pl.concat(frames), how
+    for how, alike in groupby(batches, key=itemgetter(1)):
+        for frames in _enough_for_a_batch(frame for frame, _ in alike):
+            # An empty column is left out of its batch, so neighbours may have different ones.
+            yield pl.concat(frames, how="diagonal", rechunk=True), how
+
+
+def _enough_for_a_batch(frames: Iterable[pl.DataFrame]) -> Iterator[list[pl.DataFrame]]:
+    """Runs of frames in which no column has two types."""
+    run: list[pl.DataFrame] = []
+    types: dict[str, pl.DataType] = {}
+    rows = size = 0
+    for frame in frames:
+        own_types = dict(zip(frame.columns, frame.dtypes, strict=True))
+        if any(types.get(name, each) != each for name, each in own_types.items()):
+            yield run
+            run, types, rows, size = [], {}, 0, 0
+        run.append(frame)
+        types |= own_types
+        rows, size = rows + frame.height, size + int(frame.estimated_size())
+        if rows >= _BATCH_ROWS or size + CELL_BYTES * rows * len(types) >= _BATCH_BYTES:
+            yield run
+            run, types, rows, size = [], {}, 0, 0
+    if run:
+        yield run

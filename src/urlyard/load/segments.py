@@ -6,13 +6,13 @@ import polars as pl
 
 from urlyard.support.spill_file import SpillFile
 
+CELL_BYTES = 12
+"""Besides its text, a cell costs a number or a string view."""
+
 
 def frame_bytes(frame: pl.DataFrame) -> int:
-    """Besides its text, a cell costs a number or a string view: 12 bytes on average."""
-    texts = (
-        column.str.len_bytes().cast(pl.Int64).sum() for column in frame if column.dtype == pl.String
-    )
-    return 12 * frame.width * frame.height + int(sum(texts))
+    texts = (each.estimated_size() for each in frame.get_columns() if each.dtype == pl.String)
+    return CELL_BYTES * frame.width * frame.height + int(sum(texts))
 
 
 class Segments:

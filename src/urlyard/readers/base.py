@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Container, Iterable, Iterator,
 from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import Enum, auto
-from typing import Protocol
+from typing import Any, Protocol
 
 import polars as pl
 
@@ -64,6 +64,8 @@ class ReadOptions:
     leaves_last_line: Callable[[bytes, bytes], bool] | None = None
     """Whether to leave unread a log's last line that has no end, given it and the lines above."""
     log_watcher: LogWatcher | None = None
+    line_readers: list[Any] | None = None
+    """The `LineReader`s that files share, which must be read with the same options."""
     last_written: date | None = None
     """Of the file, for a log whose times name no year."""
     block_bytes: int = BLOCK_BYTES
@@ -83,6 +85,11 @@ class ReadOptions:
     def expects_table(self) -> bool:
         """Whether an option says that the file has columns."""
         return bool(self.columns or self.url_template) or self.header_row is not None
+
+    def header_of(self, name: str, common: str) -> str:
+        """A field goes by its common name, unless only its own was asked for."""
+        wants = self.wants_cell
+        return name if wants and wants(name) and not wants(common) else common
 
     def rules(self, top_level_domains: Callable[[], Container[str]]) -> Rules:
         """For parsing the entries."""
@@ -134,6 +141,11 @@ class Cells:
         misfits = None if self.misfits is None else self.misfits.gather(rows)
         return replace(self, values=self.values.gather(rows), misfits=misfits)
 
+    def slice(self, rows: range) -> "Cells":
+        misfits = None if self.misfits is None else self.misfits.slice(rows.start, len(rows))
+        values = self.values.slice(rows.start, len(rows))
+        return Cells(self.header, values, misfits, self.number, self.text)
+
 
 @dataclass(frozen=True)
 class Entries:
@@ -178,10 +190,16 @@ class Document:
     always_kept: Callable[[], Sequence[Header]] = tuple
     """The columns to keep if the user names none."""
     is_database_table: Callable[[], bool] = lambda: False
+    held_bytes: int = 0
+    """If all of it is in memory, about how much that takes. The next may then be opened first."""
 
 
 def entry_frame(lines: Sequence[int], raw_texts: Sequence[str]) -> pl.DataFrame:
     return pl.DataFrame({"line": lines, "text": _escaped(raw_texts)}, schema=ENTRY_SCHEMA)
+
+
+def escaped_texts(raw_texts: Iterable[str]) -> pl.Series:
+    return pl.Series(_escaped(raw_texts), dtype=pl.String)
 
 
 def text_cells(header: Header, raw_texts: Iterable[str]) -> Cells:

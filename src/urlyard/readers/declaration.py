@@ -98,7 +98,7 @@ def lines_like(pattern: str) -> Callable[[InputFile], Evidence]:
 
     def signature(file: InputFile) -> Evidence:
         records = [line for line in file.first_lines if line[0] not in "!@"]
-        found = sum(bool(re.match(pattern, line)) for line in records)
+        found = sum(map(bool, map(re.compile(pattern).match, records)))
         return Evidence.LINES if found and found * 4 >= len(records) else Evidence.NONE
 
     return signature

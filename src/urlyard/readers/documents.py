@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 
 from urlyard.readers.base import Document, Entries, ReadOptions
@@ -15,6 +16,7 @@ from urlyard.readers.guess.rooted import held_to_their_like
 from urlyard.readers.streams.csv_records import ONE_COLUMN
 from urlyard.readers.streams.input_file import InputFile
 from urlyard.readers.streams.unpack import Bytes, Readable, unpack
+from urlyard.readers.together import opened_ahead
 from urlyard.support.forks import require_polars
 
 _MAX_ARCHIVE_DEPTH = 3
@@ -23,7 +25,7 @@ _TAR = rb"(?s).{257}ustar(?:\x0000|  \x00)"
 
 
 def read_documents(stream: Readable, name: str, options: ReadOptions) -> Iterator[Document]:
-    """Each document must be read through before the next is asked for."""
+    """Each document must be read through before the next is asked for, unless it is held."""
     require_polars()
     if options.format is not None:
         format_named(options.format)
@@ -86,8 +88,10 @@ def document_of(file: InputFile, batches: Iterator[Entries], digested: Digested 
         digested,
         lambda: file.url_headers,
         lambda: file.samples_left_out,
+        lambda: file.left_last_line,
         always_kept=lambda: file.always_kept,
         is_database_table=lambda: file.is_database_table,
+        held_bytes=file.held_bytes,
     )
 
 
@@ -97,8 +101,16 @@ def _members(
     if depth == _MAX_ARCHIVE_DEPTH:
         raise file.broken(f"archives nest over {_MAX_ARCHIVE_DEPTH} deep", "Unpack it first.")
     faults = Faults()
-    for name, stream in members:
-        yield from faults.watch(_documents(stream, f"{file.name}/{name}", file.options, depth + 1))
+    opened = (
+        (name, document)
+        for name, stream in members
+        for document in faults.watch(
+            _documents(stream, f"{file.name}/{name}", file.options, depth + 1)
+        )
+    )
+    for _, document in opened_ahead(opened):
+        # It must not wait again, or its fault would come after these are raised.
+        yield replace(document, held_bytes=0)
     faults.raise_any()
 
 

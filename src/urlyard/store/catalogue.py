@@ -4,6 +4,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Collection
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from urlyard.store.backend import Session
@@ -99,6 +100,7 @@ def kept_columns(session: Session) -> list[KeptColumn]:
     return list(map(_together, columns.values()))
 
 
+@lru_cache
 def needed_flag(options: str) -> str:
     unsettled = {name for name, value in json.loads(options).items() if value is None}
     flags = {"mark": "--decimal", "day_first": "--time-format"}

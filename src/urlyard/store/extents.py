@@ -1,7 +1,7 @@
 """How far each input was read, by which a longer file is known to continue it."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from enum import StrEnum
 
 from urlyard.store.backend import Session
@@ -64,7 +64,18 @@ def traced_lines(session: Session, sources: Collection[int]) -> dict[int, list[r
 def put_extents(session: Session, extents: Mapping[int, Extent]) -> None:
     from urlyard.support.frames import to_frame
 
-    rows = [(number, *astuple(each)[:-1], each.ending.value) for number, each in extents.items()]
+    rows = [
+        (
+            number,
+            each.length,
+            each.anchor,
+            each.last_line,
+            each.skipped,
+            each.continues,
+            each.ending.value,
+        )
+        for number, each in extents.items()
+    ]
     session.append(EXTENT, to_frame(rows, EXTENT.types))
 
 

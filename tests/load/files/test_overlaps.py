@@ -194,7 +194,9 @@ def test_the_stored_start_of_a_long_log_is_read_only_if_needed(embedded, load, m
     monkeypatch.setattr(InputFile, "blocks", lambda self: blocks(self, 10_000))
     read, entries = [], LineReader.entries
     monkeypatch.setattr(
-        LineReader, "entries", lambda self, lines: read.append(len(lines)) or entries(self, lines)
+        LineReader,
+        "entries",
+        lambda self, parts: read.extend(len(lines) for _, lines in parts) or entries(self, parts),
     )
 
     def lines_read(requests, **options):

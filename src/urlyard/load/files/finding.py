@@ -21,6 +21,7 @@ from urlyard.readers.documents import read_documents
 from urlyard.readers.faults import Faults
 from urlyard.readers.streams.input_file import no_room
 from urlyard.readers.streams.unpack import Readable
+from urlyard.readers.together import opened_ahead
 from urlyard.store.backends import BY_SCHEME
 from urlyard.support.paths import expand_home
 from urlyard.support.progress import OnProgress, Progress
@@ -133,23 +134,23 @@ def documents_in(
             progress(Progress("Reading", "bytes", done, total))
 
     faults, being_written = Faults(), cache(files_open_for_writing)
-    for file in files:
+    options = replace(options, line_readers=[])
+
+    def documents_of(file: File) -> Iterator[Document]:
         if file.database:
             from urlyard.load.files.databases import database_documents
 
-            for document in faults.watch(database_documents(file.name, file.database, options)):
-                yield file.source, document
+            yield from faults.watch(database_documents(file.name, file.database, options))
             advance(file.size or 0)
-            continue
+            return
         with file.open() as opened, read_whole(opened, file.name):
             stream = _Stream(opened, advance)
             last_line = _LastLine(file, stream, finished_sizes or (), being_written)
             leaves = None if finished_sizes is None else last_line.leave
             own_options = replace(options, leaves_last_line=leaves, last_written=file.last_written)
-            documents = read_documents(stream, file.name, own_options)
-            for document in faults.watch(documents):
-                yield file.source, replace(document, left_last_line=last_line.was_left)
-                last_line.start_document()
+            yield from faults.watch(read_documents(stream, file.name, own_options))
+
+    yield from opened_ahead((file.source, each) for file in files for each in documents_of(file))
     faults.raise_any()
 
 
@@ -174,22 +175,12 @@ class _LastLine:
     stream: _Stream
     finished_sizes: Container[int]
     being_written: Callable[[], Container[str]]
-    _is_left: bool = False
 
     def leave(self, line: bytes, above: bytes) -> bool:
         # A compressed file or an archive ends in other bytes, and nobody is adding to it.
         is_plain = self.stream.last_bytes.endswith((above + line)[-_LAST_BYTES:])
         is_stored = is_plain and self.stream.size in self.finished_sizes
-        self._is_left = not is_stored and is_unfinished(
-            line, above, lambda: is_plain and self._has_writer()
-        )
-        return self._is_left
-
-    def start_document(self) -> None:
-        self._is_left = False
-
-    def was_left(self) -> bool:
-        return self._is_left
+        return not is_stored and is_unfinished(line, above, lambda: is_plain and self._has_writer())
 
     def _has_writer(self) -> bool:
         return bool(self.file.path and os.path.realpath(self.file.path) in self.being_written())

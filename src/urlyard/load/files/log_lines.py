@@ -19,6 +19,7 @@ _TIME = r"[0-9]{2}:[0-9]{2}:[0-9]{2}|[12][0-9]{9}"
 # Finding a line's time costs more than hashing it, so a long batch has it found for some lines.
 _LINES_ALL_TIMED = 2000
 _TIMED_STEP = 7
+_WAITING_BYTES = 8_000_000
 
 
 def line_hashes(texts: pl.Series) -> pl.Series:
@@ -34,6 +35,10 @@ class Hashes:
         self.times = bytearray()
         """For each line, a hash of its time, or 0 if that is not known."""
         self._sample, self._sample_places = array("I"), array("q")
+        self._waiting: list[tuple[LogLines, pl.DataFrame]] = []
+        self._waiting_bytes = 0
+        # Where the numbers of lines jump: the place, and the number there.
+        self._jumps, self._numbers = array("q"), array("q")
         self._last_block = pl.Series("hash", dtype=pl.UInt64)
         self._spilled: SpillFile[int] = SpillFile()
         self._spilled_blocks = 0
@@ -42,23 +47,37 @@ class Hashes:
     def __len__(self) -> int:
         return len(self.marks)
 
-    def add(self, texts: pl.Series) -> None:
-        hashes = line_hashes(texts)
-        marks = (hashes // 2**56).cast(pl.UInt8)
-        sampled = (marks < SAMPLED_MARKS).arg_true()
-        self._sample.extend((hashes.gather(sampled) % 2**32).to_list())
-        self._sample_places.extend((sampled.cast(pl.Int64) + len(self)).to_list())
-        self.marks += bytes(marks.to_list())
-        step = 1 if texts.len() <= _LINES_ALL_TIMED else _TIMED_STEP
-        found = texts.gather_every(step).str.extract(_TIME, 0)
-        times = bytearray(texts.len())
-        times[::step] = ((found.hash() % 255 + 1) * found.is_not_null()).to_list()
-        self.times += times
-        self._last_block.append(hashes)
-        while self._last_block.len() >= _BLOCK_LINES:
-            self._spilled.put(self._spilled_blocks, self._last_block[:_BLOCK_LINES].to_frame())
-            self._spilled_blocks += 1
-            self._last_block = self._last_block[_BLOCK_LINES:]
+    def add(self, log: "LogLines", lines: pl.DataFrame) -> None:
+        """Short batches wait to be hashed together, so call `finish` after the last."""
+        is_long = lines.height > _LINES_ALL_TIMED
+        if is_long or self._waiting_bytes > _WAITING_BYTES:
+            self.finish()
+        self._waiting.append((log, lines))
+        self._waiting_bytes += int(lines.estimated_size())
+        if is_long:
+            self.finish(_TIMED_STEP)
+
+    def finish(self, timed_step: int = 1) -> None:
+        if not self._waiting:
+            return
+        lines = pl.concat([each for _, each in self._waiting], rechunk=True)
+        is_line = (lines["text"] != "") & ~lines["text"].str.starts_with("#")
+        row, place = 0, len(self)
+        for log, own in self._waiting:
+            count = int(is_line.slice(row, own.height).sum())
+            log.grow(range(place, place + count))
+            row, place = row + own.height, place + count
+        self._waiting, self._waiting_bytes = [], 0
+        lines = lines if is_line.all() else lines.filter(is_line)
+        jumps = lines["line"].diff().ne_missing(1).arg_true()
+        self._jumps.extend(len(self) + at for at in jumps)
+        self._numbers.extend(lines["line"].gather(jumps))
+        self._hash(lines["text"], timed_step)
+
+    def number(self, place: int) -> int:
+        """In its file, of the line at this place."""
+        jump = bisect_right(self._jumps, place) - 1
+        return self._numbers[jump] + place - self._jumps[jump]
 
     def blocks(self) -> Iterator[tuple[int, pl.Series]]:
         """Each with the place of its first line."""
@@ -79,6 +98,23 @@ class Hashes:
     def close(self) -> None:
         self._spilled.close()
 
+    def _hash(self, texts: pl.Series, step: int) -> None:
+        hashes = line_hashes(texts)
+        marks = (hashes // 2**56).cast(pl.UInt8)
+        sampled = (marks < SAMPLED_MARKS).arg_true()
+        self._sample.extend((hashes.gather(sampled) % 2**32).to_list())
+        self._sample_places.extend((sampled.cast(pl.Int64) + len(self)).to_list())
+        self.marks += bytes(marks.to_list())
+        found = texts.gather_every(step).str.extract(_TIME, 0)
+        times = bytearray(texts.len())
+        times[::step] = ((found.hash() % 255 + 1) * found.is_not_null()).to_list()
+        self.times += times
+        self._last_block.append(hashes)
+        while self._last_block.len() >= _BLOCK_LINES:
+            self._spilled.put(self._spilled_blocks, self._last_block[:_BLOCK_LINES].to_frame())
+            self._spilled_blocks += 1
+            self._last_block = self._last_block[_BLOCK_LINES:]
+
     def _block(self, number: int) -> pl.Series:
         return self._last_block if number == self._spilled_blocks else self._read_block(number)
 
@@ -88,25 +124,20 @@ class LogLines:
 
     def __init__(self, hashes: Hashes) -> None:
         self._hashes = hashes
-        self.start = self._stop = len(hashes)
+        self.start = self._stop = 0
         """Its first line's place in `hashes`."""
         self.before = self.after = Edge.NOTHING
-        # Where the numbers of lines jump: the place in `hashes`, and the number there.
-        self._jumps, self._numbers = array("q"), array("q")
 
     def __len__(self) -> int:
         return self._stop - self.start
 
     def add(self, lines: pl.DataFrame) -> None:
-        if (is_note := (lines["text"] == "") | lines["text"].str.starts_with("#")).any():
-            lines = lines.filter(~is_note)
-        if not lines.height:
-            return
-        jumps = lines["line"].diff().ne_missing(1).arg_true()
-        self._jumps.extend(self._stop + at for at in jumps)
-        self._numbers.extend(lines["line"].gather(jumps))
-        self._hashes.add(lines["text"])
-        self._stop += lines.height
+        if lines.height:
+            self._hashes.add(self, lines)
+
+    def grow(self, places: range) -> None:
+        """By these places in `hashes`."""
+        self.start, self._stop = self.start if self else places.start, places.stop
 
     def start_in_mid_file(self) -> None:
         self.before = Edge.MORE
@@ -122,8 +153,7 @@ class LogLines:
             self._stop, self.after = self._stop - 1, Edge.NOTHING
 
     def number(self, place: int) -> int:
-        jump = bisect_right(self._jumps, self.start + place) - 1
-        return self._numbers[jump] + self.start + place - self._jumps[jump]
+        return self._hashes.number(self.start + place)
 
     def places(self, numbers: range) -> range:
         start, stop = (

@@ -51,7 +51,7 @@ class Matcher:
     def join_source(self, index: int) -> None:
         """Give a log that has no source named the source of the log that it overlaps."""
         file, log = self.files[index], self.notes[index].log
-        if not log:
+        if log is None or not (log or self.notes[index].passed_over):
             return
         from urlyard.load.files.overlaps import settle
 

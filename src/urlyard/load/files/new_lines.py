@@ -14,14 +14,20 @@ import polars as pl
 
 from urlyard.load.files.finding import File, documents_in
 from urlyard.load.files.growth import continuing
-from urlyard.load.files.history import History, Reading, WrongGuessError, changed_meanwhile
+from urlyard.load.files.history import (
+    History,
+    Reading,
+    StoredInput,
+    WrongGuessError,
+    changed_meanwhile,
+)
 from urlyard.load.files.input import Input
 from urlyard.load.files.matching import Match, Matcher
 from urlyard.load.files.notes import FileNotes
 from urlyard.load.files.parts import ALL_LINES, Part, State
 from urlyard.readers.base import Document, Entries, ReadOptions
 from urlyard.store.backend import Session
-from urlyard.store.extents import Ending, put_extents, replace_extent
+from urlyard.store.extents import Ending, Extent, put_extents, replace_extent
 from urlyard.support.escape import escape
 from urlyard.support.progress import OnProgress
 
@@ -106,6 +112,8 @@ class NewLines:
 
         Raises `ChangedMeanwhileError` if the files must be read again.
         """
+        if self._hashes is not None:
+            self._hashes.finish()
         has_logs = any(map(self.is_log, files))
         sources = {each.source for each in files.values()}
         now = History.of(session, sources, with_all_logs=self._joins_sources and has_logs)
@@ -234,18 +242,25 @@ class NewLines:
         if not (self._may_guess and document.digested):
             return 0
         read_as = escape(document.read_as())
-        return max(
-            (
-                stored.extent.last_line
-                for stored in self._history.with_anchor(document.digested.anchors[-1])
+
+        def extents(inputs: Sequence[StoredInput]) -> Iterator[Extent]:
+            return (
+                stored.extent
+                for stored in inputs
                 if stored.extent
                 and stored.extent.ending is not Ending.OPEN
                 and (self._joins_sources or stored.source == file.source)
                 and stored.is_read_as(self.options, read_as)
                 and stored.traced
-            ),
-            default=0,
-        )
+            )
+
+        # A file that is all in memory shows its digest at once.
+        if document.held_bytes:
+            same = extents(self._history.with_digest(document.digested.hexdigest()))
+            if any(each.ending is Ending.WHOLE for each in same):
+                return len(ALL_LINES)
+        alike = extents(self._history.with_anchor(document.digested.anchors[-1]))
+        return max((each.last_line for each in alike), default=0)
 
     def _precedence(self, index: int) -> tuple[int, int, int]:
         """A log that may end in half a line comes after those that may have all of it."""

@@ -1,7 +1,7 @@
 """What is noted about a file while it is read, by which its lines are later known."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import polars as pl
 
@@ -34,7 +34,7 @@ class FileNotes:
         last_entry = skipped = 0
         for entries in document.batches:
             skipped += entries.skipped
-            (last,) = entries.frame.select(pl.max("line").fill_null(0)).row(0)
+            last = cast(int, entries.frame["line"].max() or 0)
             last_entry = max(last_entry, last, *(bad.line for bad in entries.malformed))
             yield entries
         self.last_line = max(self.last_line, last_entry)
@@ -50,7 +50,7 @@ class FileNotes:
             self.extent = Extent(
                 digested.length, self.anchors[-1], last_entry, skipped, None, ending
             )
-            if self.log and ending is Ending.OPEN:
+            if self.log is not None and ending is Ending.OPEN:
                 self.log.end_in_mid_line()
 
     def start_log(self, log: "LogLines", likely_stored: int) -> None:

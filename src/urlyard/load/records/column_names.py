@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from urlyard.readers.base import Header
 from urlyard.store.catalogue import BUILT_IN_NAMES, column_name
@@ -56,6 +57,7 @@ def find_column(
     return found[0] if found else None
 
 
+@lru_cache(4096)
 def header_text(header: Header) -> str:
     if isinstance(header, int):
         return column_name(header)

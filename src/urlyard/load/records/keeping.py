@@ -3,7 +3,8 @@
 import json
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import dataclass, field, fields
+from functools import lru_cache
 
 from urlyard.errors import InputError, UsageError
 from urlyard.load.records.column_names import (
@@ -45,13 +46,14 @@ class CellOptions:
         return cls(mark, time_format, None if zone is None else zone_named(str(zone)))
 
     @classmethod
+    @lru_cache
     def parse(cls, text: str) -> "CellOptions":
         stored = json.loads(text)
         return cls(*(stored.get(each.name) for each in fields(cls)))
 
     @property
     def given(self) -> dict[str, str]:
-        return {name: value for name, value in asdict(self).items() if value}
+        return {name: value for name, value in vars(self).items() if value}
 
     @property
     def flags(self) -> dict[str, str]:

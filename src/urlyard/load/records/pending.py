@@ -91,6 +91,8 @@ class PendingCells:
         self._spilled.close()
 
     def _refuse_huge_cells(self, frame: pl.DataFrame, file: str) -> None:
+        if frame.estimated_size() * _LONGEST_ESCAPE <= MOST_RECORD_BYTES:
+            return
         texts = frame.drop("text").select(pl.col(pl.String))
         longest = texts.select(pl.all().str.len_bytes().max().fill_null(0))
         if not texts.width or sum(longest.row(0)) * _LONGEST_ESCAPE <= MOST_RECORD_BYTES:

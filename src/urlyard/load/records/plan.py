@@ -3,7 +3,9 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 from urlyard.errors import InputError
 from urlyard.load.files.history import changed_meanwhile
@@ -29,6 +31,7 @@ from urlyard.readers.values.times import TimeStyle, day_comes_first
 from urlyard.store.backend import Session
 from urlyard.store.catalogue import COMMON_TYPES, needed_flag, widest
 
+_NO_EVIDENCE = Evidence()
 _REMEDIES = {
     "number": "such as 1.234 or 1,234. Give --decimal . or --decimal , to name the decimal mark",
     "time": "such as 03/04/2026. Give --time-format '%d/%m/%Y' or --time-format '%m/%d/%Y'",
@@ -45,13 +48,12 @@ _EFFECTS = {
 }
 
 
-@dataclass(frozen=True)
-class PlannedColumn:
+class PlannedColumn(NamedTuple):
     key: ColumnKey
     name: str
     options: CellOptions
     type: CellType = "text"
-    spelling: Spelling = field(default_factory=lambda: Spelling(None, TimeStyle()))
+    spelling: Spelling = Spelling(None, TimeStyle())
     answer: tuple[tuple[str, object], ...] = ()
     """How cells that could be read two ways are read, and what range its numbers need."""
     is_blank: bool = False
@@ -64,7 +66,12 @@ class PlannedColumn:
     @property
     def read_with(self) -> str:
         """As `kept_column.options` holds it."""
-        return json.dumps(self.options.given | dict(self.answer))
+        return _as_json(self.options, self.answer)
+
+
+@lru_cache
+def _as_json(options: CellOptions, answer: tuple[tuple[str, object], ...]) -> str:
+    return json.dumps(options.given | dict(answer))
 
 
 _Columns = dict[Part, list[PlannedColumn]]
@@ -176,7 +183,7 @@ class RecordPlan:
             spelling = Spelling(mark, style)
             needs = number_range(own) if kind == "number" else {}
             answer = tuple((open_question(own, kind, spelling) | needs).items())
-            spelled.append(replace(column, type=kind, spelling=spelling, answer=answer))
+            spelled.append(column._replace(type=kind, spelling=spelling, answer=answer))
         return spelled
 
     def _typed(self, planned: _Columns) -> _Columns:
@@ -207,12 +214,12 @@ class RecordPlan:
                     _require_readable(file.name, column, in_source)
                     self.warnings += _warnings(file.name, column, in_source, stored[place])
                     kind = "text" if column.is_ambiguous or in_source == "text" else column.type
-                    typed[part].append(replace(column, type=kind))
+                    typed[part].append(column._replace(type=kind))
                 else:
                     kind = in_source or column.type
                     has_marks = self._evidence_of(part.file, column)["blanks"] > 0
                     is_blank = has_marks and kind == "text" != COMMON_TYPES.get(column.name)
-                    typed[part].append(replace(column, type=kind, is_blank=is_blank))
+                    typed[part].append(column._replace(type=kind, is_blank=is_blank))
         return typed
 
     def _has_values(self, part: Part, column: PlannedColumn) -> bool:
@@ -229,7 +236,7 @@ class RecordPlan:
         return part.state is State.REWRITTEN or planned != held
 
     def _idle_flags(self) -> Iterator[str]:
-        for flag in self._keeping.options.flags:
+        for flag in self._keeping.options.flags if self.columns else ():
             kind, signs = _EFFECTS[flag]
             if not any(
                 column.type == kind
@@ -243,7 +250,7 @@ class RecordPlan:
         return self._stored[self._inputs[part.file].source].get(part.input_id, [])
 
     def _evidence_of(self, index: int, column: PlannedColumn) -> Evidence:
-        return self._evidence.get((index, column.key)) or Evidence()
+        return self._evidence.get((index, column.key), _NO_EVIDENCE)
 
 
 def _is_settled(name: str, cell_type: CellType, read_with: str) -> bool:

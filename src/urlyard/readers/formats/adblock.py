@@ -46,7 +46,7 @@ def _signature(file: InputFile) -> Evidence:
     # The comments at the top may be long, and the first rules may be bare parts of paths.
     is_titled = bool(first) and first[0].startswith("!")
     lines = file.head_lines()[:5000] if is_titled else first
-    rules = sum(bool(re.match(_RULE, line)) for line in lines)
+    rules = sum(map(bool, map(re.compile(_RULE).match, lines)))
     return Evidence.LINES if rules and (is_titled or rules * 2 > len(lines)) else Evidence.NONE
 
 

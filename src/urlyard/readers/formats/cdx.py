@@ -119,7 +119,7 @@ def _column_names(lines: Sequence[str]) -> list[str]:
 
 
 def _share(lines: Sequence[str], pattern: str) -> float:
-    return sum(bool(re.match(pattern, line)) for line in lines) / len(lines)
+    return sum(map(bool, map(re.compile(pattern).match, lines))) / len(lines)
 
 
 def _signature(file: InputFile) -> Evidence:
@@ -130,7 +130,8 @@ def _signature(file: InputFile) -> Evidence:
         return Evidence.MARK
     if _share(lines, _USUAL_HEAD) >= 0.25:
         return Evidence.LINES
-    if _share(lines, _HAS_URL_OR_KEY) < 0.5 or _share(lines, _OTHER_SEPARATOR):
+    has_other_separator = any(re.match(_OTHER_SEPARATOR, line) for line in lines)
+    if has_other_separator or _share(lines, _HAS_URL_OR_KEY) < 0.5:
         return Evidence.NONE
     names = _column_names(lines)
     known = _SHAPES.keys() & names

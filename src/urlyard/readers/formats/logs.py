@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 
 from urlyard.readers.base import Entries
 from urlyard.readers.declaration import WITH_FIELDS, Evidence, Format, lines_like
 from urlyard.readers.guess.grep_output import require_bare_lines
 from urlyard.readers.logs.headers import declared_sections
-from urlyard.readers.logs.layout import pattern_layout
+from urlyard.readers.logs.layout import LogLayout, pattern_layout
 from urlyard.readers.logs.layout_file import LayoutFile, layout_file, layout_outlines
 from urlyard.readers.logs.reading import read_log, read_sections
 from urlyard.readers.streams.input_file import InputFile
@@ -26,13 +26,20 @@ def _read(file: InputFile, outline: LayoutFile) -> Iterator[Entries]:
     declared = layout_file(outline.name)
     if declared.header:
         return read_sections(file, declared_sections(file, declared))
-    return read_log(file, pattern_layout(declared))
+    return read_log(file, _pattern_layout(outline.name))
+
+
+@cache
+def _pattern_layout(name: str) -> LogLayout:
+    return pattern_layout(layout_file(name))
 
 
 def _signature(file: InputFile, outline: LayoutFile) -> Evidence:
     if outline.takes_log_format and file.options.log_format is not None:
         return Evidence.TOLD
-    if outline.clue and not re.search(outline.clue.encode(), file.first_bytes):
+    # All but a header shows in the first lines.
+    text = file.first_bytes if b"#" in file.first_bytes else file.first_lines_joined
+    if outline.clue and not any(clue.search(text) for clue in outline.clues):
         return Evidence.NONE
     declared = layout_file(outline.name)
     if declared.header:
@@ -41,7 +48,7 @@ def _signature(file: InputFile, outline: LayoutFile) -> Evidence:
             return Evidence.MARK
     if not (declared.recognise or declared.line):
         return Evidence.NONE
-    pattern = declared.expanded(declared.recognise or declared.line[-1]["pattern"])
+    pattern = declared.record_start
     if declared.notices and any(re.search(declared.notices, line) for line in file.first_lines):
         lines = file.head_lines()[:_LINES_AMONG_NOTICES]
         if not any(re.match(pattern, line[:_LINE_START]) for line in lines):

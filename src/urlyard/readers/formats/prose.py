@@ -66,7 +66,7 @@ def _found(file: InputFile) -> Iterator[Found]:
 def _signature(file: InputFile) -> Evidence:
     if file.ending in ("md", "markdown"):
         return Evidence.TOLD
-    links = sum(bool(re.match(_MARKDOWN_LINK, line)) for line in file.first_lines)
+    links = sum(map(bool, map(re.compile(_MARKDOWN_LINK).match, file.first_lines)))
     return Evidence.HINT if links * 2 > len(file.first_lines) else Evidence.NONE
 
 

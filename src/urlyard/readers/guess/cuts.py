@@ -134,7 +134,7 @@ def _cut_in_entry(entry: str) -> Cut:
 
 def url_before_note(line: str) -> str | None:
     """If the line ends like httpx's `[200] [Title]` or OneTab's `| Title`."""
-    found = re.match(URL_AND_NOTE, line)
+    found = ("|" in line or line.rstrip().endswith("]")) and re.match(URL_AND_NOTE, line)
     if not found or " " in found[1] or "\t" in line:
         return None
     url, note = found[1], found[2][1:].strip()

@@ -1,5 +1,6 @@
 """Under --base any text could be a relative link, even `Total`. The other entries say if it is."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -15,10 +16,11 @@ _START = r"""^\s*["'<“‘]?"""
 # An entry is of the first kind that fits. `(not set)`, `n/a` and a blank say nothing.
 _KINDS = {
     "rooted": rf"{_START}(?:/|\w+\[?:\]?//)",
-    "mark": r"(?i)^\s*n/a\s*$",
+    "mark": r"^\s*[nN]/[aA]\s*$",
     "link": rf"{_START}(?:\.\.?/|[\w%~@][^:]*(?:[/?]|\.[A-Za-z]\w{{1,4}}\s*$))",
     "word": rf"{_START}[\w%~@]",
 }
+_KIND = re.compile("|".join(f"(?P<{kind}>{each})" for kind, each in _KINDS.items()))
 
 
 def held_to_their_like(batches: Iterable[Entries]) -> Iterator[Entries]:
@@ -36,6 +38,5 @@ def held_to_their_like(batches: Iterable[Entries]) -> Iterator[Entries]:
 
 
 def _kinds(frame: pl.DataFrame) -> Iterable[str]:
-    text = pl.col("text").str
-    kinds = (pl.when(text.contains(each)).then(pl.lit(kind)) for kind, each in _KINDS.items())
-    return frame.select(pl.coalesce(*kinds, pl.lit("mark"))).to_series()
+    found = map(_KIND.match, frame["text"].to_list())
+    return [(each and each.lastgroup) or "mark" for each in found]

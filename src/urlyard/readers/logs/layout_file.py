@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +35,7 @@ class LayoutFile:
     formats: Sequence[str] | None = None
     label: str | None = None
     takes_log_format: bool = False
-    clue: str | None = None
+    clue: Texts = ()
     json: bool = False
     needs: Sequence[Texts] = ()
 
@@ -71,6 +71,15 @@ class LayoutFile:
         if self.json:
             return ()
         return (self.name,) if self.formats is None else tuple(self.formats)
+
+    @cached_property
+    def clues(self) -> list[re.Pattern[bytes]]:
+        return [re.compile(each.encode()) for each in listed(self.clue)]
+
+    @cached_property
+    def record_start(self) -> str:
+        """The pattern by which its lines are recognised."""
+        return self.expanded(self.recognise or self.line[-1]["pattern"])
 
     def expanded(self, pattern: Texts) -> str:
         """A regular expression, with each `{piece}`, `"<field>"` and `<field>` written out."""

@@ -50,5 +50,6 @@ def finished_blocks(file: InputFile, blocks: Iterable[bytes] | None = None) -> I
     if len(above) == _BYTES_ABOVE:
         above = above.partition(b"\n")[2]
     leaves = file.options.leaves_last_line
-    if not (last and leaves and leaves(last, above)):
+    file.left_last_line = bool(last and leaves and leaves(last, above))
+    if not file.left_last_line:
         yield last

@@ -51,6 +51,8 @@ class InputFile:
         self.samples_left_out: Sequence[Sequence[str]] = ()
         self._copy = on_disk
         self.always_kept: Sequence[Header] = ()
+        self.left_last_line = False
+        self.held_bytes = 0
 
     def wanted(self, headers: Sequence[Header]) -> list[int]:
         """Note the headers of the cells beside the URL, and give the indexes of the wanted ones."""
@@ -63,12 +65,8 @@ class InputFile:
         return [at for at, header in enumerate(headers) if wants and wants(header)]
 
     def wanted_by_name(self, common_names: Mapping[str, str]) -> dict[str, str]:
-        """The header of each wanted field: its common name, unless only its own was asked for."""
-        wants = self.options.wants_cell
-        headers = {
-            name: name if wants and wants(name) and not wants(common) else common
-            for name, common in common_names.items()
-        }
+        """The header of each wanted field."""
+        headers = {name: self.options.header_of(name, each) for name, each in common_names.items()}
         names = list(headers)
         return {names[at]: headers[names[at]] for at in self.wanted(list(headers.values()))}
 
@@ -76,6 +74,11 @@ class InputFile:
         """Those to read. A reader passes all of a log's lines through this, and no other file's."""
         watcher = self.options.log_watcher
         return watcher.lines_to_read(lines) if watcher else lines
+
+    @property
+    def is_small(self) -> bool:
+        """Whether all of it is in `raw_head`."""
+        return len(self.raw_head) < HEAD_BYTES
 
     @property
     def ending(self) -> str:
@@ -97,15 +100,16 @@ class InputFile:
     @cached_property
     def first_lines(self) -> list[str]:
         """For a format's signature: a few lines, trimmed, without blank ones and comments."""
-        lines = (line for line in map(trim, self.head_lines(_SNIFF_BYTES)) if line[:1] not in "#")
+        lines = (line for line in map(trim, self._head_lines(_SNIFF_BYTES)) if line[:1] not in "#")
         return list(islice(lines, _SNIFF_LINES))
+
+    @cached_property
+    def first_lines_joined(self) -> bytes:
+        return "\n".join(self.first_lines).encode("utf-8", "surrogateescape")
 
     def head_lines(self, size: int = HEAD_BYTES) -> list[str]:
         """The lines in the first `size` bytes, without one that is cut short."""
-        lines = self.head[:size].replace(b"\r\r\n", b"\n").splitlines()
-        if size < len(self.head) or len(self.raw_head) == HEAD_BYTES:
-            lines = lines[:-1] or lines
-        return [line.decode("utf-8", "surrogateescape") for line in lines]
+        return list(self._head_lines(size))
 
     def blocks(self, size: int | None = None) -> Iterator[bytes]:
         """The whole text, in UTF-8, cut anywhere. It can be read once."""
@@ -133,6 +137,13 @@ class InputFile:
 
     def broken(self, fault: str, remedy: str = "Mend it, or get a whole copy.") -> InputError:
         return InputError(f"Cannot read {self.name}: {fault}. {remedy}")
+
+    def _head_lines(self, size: int) -> Iterator[str]:
+        head = self.head[:size]
+        lines = (head.replace(b"\r\r\n", b"\n") if b"\r" in head else head).splitlines()
+        if size < len(self.head) or not self.is_small:
+            lines = lines[:-1] or lines
+        return (line.decode("utf-8", "surrogateescape") for line in lines)
 
     @cached_property
     def _text(self) -> tuple[bytes, Iterator[bytes]]:

@@ -11,6 +11,9 @@ from urlyard.readers.base import Entries
 from urlyard.support.escape import MAY_NEED_ESCAPE, escape
 
 _MOST_ROWS = 250_000
+# Below this, Python splits a block before polars has started to.
+_FEW_BYTES = 100_000
+_FILLED = rf"^[{PADDING}]*[^#{PADDING}]"
 
 
 def read_lines(blocks: Iterable[bytes], *, every_row: bool = False) -> Iterator[Entries]:
@@ -20,9 +23,8 @@ def read_lines(blocks: Iterable[bytes], *, every_row: bool = False) -> Iterator[
         skipped = 0
         if not started:  # Blank lines and comments may come before the heading.
             texts = frame["text"]
-            top = texts.head(1) if texts[0][:1].isalnum() else texts
-            filled = top.str.contains(rf"^[{PADDING}]*[^#{PADDING}]").arg_true()
-            started = not filled.is_empty()
+            filled = [0] if texts[0][:1].isalnum() else texts.str.contains(_FILLED).arg_true()
+            started = len(filled) > 0
             skipped = filled[0] + is_heading(texts[filled[0]]) if started else frame.height
             if every_row and not (started and skipped > filled[0]):
                 skipped = 0
@@ -34,9 +36,9 @@ def line_frames(blocks: Iterable[bytes], longest: int = MAX_LINE_BYTES) -> Itera
     number = 1
     for block in whole_lines(blocks, longest):
         texts = _split(block)
-        lines = pl.int_range(number, number + texts.len(), eager=True)
+        lines = pl.int_range(number, number + texts.len(), eager=True).alias("line")
         # Very short lines cost far more to parse than their bytes suggest.
-        yield from pl.DataFrame({"line": lines, "text": texts}).iter_slices(_MOST_ROWS)
+        yield from lines.to_frame().hstack([texts.alias("text")]).iter_slices(_MOST_ROWS)
         number += texts.len()
 
 
@@ -75,7 +77,7 @@ def _with_lf(blocks: Iterable[bytes]) -> Iterator[bytes]:
 def _split(block: bytes) -> pl.Series:
     try:
         lines = _split_utf8(block)
-    except pl.exceptions.ComputeError:  # Not UTF-8.
+    except (pl.exceptions.ComputeError, UnicodeDecodeError):  # Not UTF-8.
         return _split_utf8(escape(block.decode("utf-8", "surrogateescape")).encode())
     if b"\0" not in block and (b"\\" not in block or b"\\x" not in block):
         return lines
@@ -84,6 +86,8 @@ def _split(block: bytes) -> pl.Series:
 
 
 def _split_utf8(block: bytes) -> pl.Series:
+    if len(block) < _FEW_BYTES:
+        return pl.Series(block.decode().split("\n")[:-1], dtype=pl.String)
     if not block.startswith((b"x", b"\x1f", b"(")):
         return pl.read_lines(block).to_series()
     # Polars would take the first bytes for the mark of zlib, gzip or zstd.

@@ -36,9 +36,15 @@ def from_json(header: Header, texts: pl.Series, unquoted: pl.Series | None) -> C
 
 def with_fractions(cells: Cells) -> Cells:
     """As floats, if as text some would be in doubt. Other text shows its own type."""
+    return as_floats(cells) if is_like_thousands(cells.values).any() else cells
+
+
+def is_like_thousands(texts: pl.Series) -> pl.Series:
+    return texts.str.contains(_LIKE_THOUSANDS)
+
+
+def as_floats(cells: Cells) -> Cells:
     texts = cells.values
-    if not texts.str.contains(_LIKE_THOUSANDS).any():
-        return cells
     is_fraction = texts.str.contains(".", literal=True)
     fits = texts.str.contains(_NUMBER) & (is_fraction | (texts.str.len_bytes() < _EXACT_LENGTH))
     return typed(cells, texts.set(~fits.fill_null(False), None).cast(pl.Float64))

@@ -47,7 +47,7 @@ def contents(paths, options):
             for each in (cells.values, cells.misfits)
             if each is not None and each.count()
         ]
-        return entries.frame.rows(), entries.skipped, entries.schemeless, entries.malformed, filled
+        return entries.frame.rows(), entries.skipped, entries.schemeless, *entries.malformed, filled
 
     return [
         ([*map(plain, each.batches)], each.headers(), each.digest(), each.left_last_line())

@@ -73,7 +73,12 @@ class TableReader:
             self._later_headers.check(table, self._file.name)
         for column in self._columns.rivals:
             self._columns.check_rival(column, _text(table[str(column.number)]), self._file)
-        cells = list(filter(None, (_cells(each, table, self._file, text) for each in self.kept)))
+        kept = table.select(_cell_texts(each, table[str(each.number)].dtype) for each in self.kept)
+        found = (
+            _cells(column, texts, table, self._file, text)
+            for column, texts in zip(self.kept, kept.get_columns(), strict=True)
+        )
+        cells = list(filter(None, found))
         if joined := self._columns.joined:
             parts = {each.number: _text(table[str(each.number)]) for each in self.chosen}
             urls = joined.build([parts[each.number] for each in self.chosen])
@@ -97,15 +102,22 @@ class TableReader:
         return Entries(merged.drop("index"), style, cells=cells)
 
 
-def _cells(column: ColumnSample, table: pl.DataFrame, file: InputFile, text: Text) -> Cells | None:
-    texts = _text(table[str(column.number)])
+def _cell_texts(column: ColumnSample, kind: pl.DataType) -> pl.Expr:
+    texts = pl.col(str(column.number))
+    texts = texts.list.join(", ") if kind == pl.List else texts
     if column.name.startswith(" "):
         # As in the header, a space belongs to the separator before it.
         texts = texts.str.strip_prefix(" ")
-    texts = texts.replace("", None)
-    if not (trim(column.name) or texts.count()):
-        return None
-    file.wanted([column.header])
+    return pl.when(texts != "").then(texts)
+
+
+def _cells(
+    column: ColumnSample, texts: pl.Series, table: pl.DataFrame, file: InputFile, text: Text
+) -> Cells | None:
+    if not trim(column.name):
+        if not texts.count():
+            return None
+        file.wanted([column.header])
     given = table.get_column(f"{column.number}:typed", default=None)
     typed = None if given is None else typed_values(given)
     if typed is None:

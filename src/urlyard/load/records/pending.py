@@ -8,6 +8,7 @@ import polars as pl
 from urlyard.errors import InputError
 from urlyard.load.records.column_names import ColumnKey, column_keys, header_text
 from urlyard.load.records.keeping import Keeping, require_few_columns
+from urlyard.load.records.stacks import stacks
 from urlyard.load.segments import frame_bytes
 from urlyard.readers.base import Entries, Text
 from urlyard.readers.values.cell_types import Evidence, weigh
@@ -17,6 +18,7 @@ from urlyard.support.spill_file import SpillFile
 MOST_RECORD_BYTES = 15_000_000
 """As it is stored. With its names, a record then fits MariaDB's packets and MEDIUMTEXT."""
 _LONGEST_ESCAPE = len(r"\u0001")
+_MOST_INPUTS = 2**32
 
 BatchEvidence = list[tuple[int, ColumnKey, Evidence]]
 
@@ -62,14 +64,23 @@ class PendingCells:
 
     def evidence_of(self, accepted: pl.DataFrame) -> BatchEvidence:
         """Safe in any thread."""
-        found: BatchEvidence = []
         renames = any("=" in text for text in self._keeping.asked)
-        for column in accepted:
-            key = self._keys.get(column.name)
-            if key and (renames or COMMON_TYPES.get(str(key[0])) != "text"):
-                time_format = self._keeping.options.time_format
-                by_input = weigh(column, accepted["input"], time_format, self._texts[column.name])
-                found += [(index, key, evidence) for index, evidence in by_input.items()]
+        columns = (
+            column
+            for column in accepted.get_columns()
+            if (key := self._keys.get(column.name))
+            and (renames or COMMON_TYPES.get(str(key[0])) != "text")
+        )
+        found: BatchEvidence = []
+        inputs, time_format = accepted["input"].cast(pl.Int64), self._keeping.options.time_format
+        for stack in stacks(columns, lambda c: (c.dtype, self._texts[c.name]), accepted.height):
+            groups = pl.concat(
+                [inputs + at * _MOST_INPUTS for at in range(len(stack))], rechunk=True
+            )
+            cells, text = pl.concat(stack, rechunk=True), self._texts[stack[0].name]
+            for group, evidence in weigh(cells, groups, time_format, text).items():
+                at, index = divmod(group, _MOST_INPUTS)
+                found.append((index, self._keys[stack[at].name], evidence))
         return found
 
     def add(self, accepted: pl.DataFrame, found: BatchEvidence) -> None:

@@ -1,15 +1,18 @@
 """Turning cells, as they were read, into rows of the record table."""
 
 import json
+import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import NamedTuple
 
 import polars as pl
 
 from urlyard.load.records.column_names import ColumnKey
 from urlyard.load.records.plan import PlannedColumn
+from urlyard.load.records.stacks import stacks
 from urlyard.readers.values.cell_types import TIME_TEXT, as_text, read_cells
 from urlyard.store.catalogue import AS_WRITTEN, slot_of
 from urlyard.store.schema import RECORD
@@ -55,6 +58,19 @@ class Tally:
             self.span = [min(*self.span, *times), max(*self.span, *times)]
 
 
+class _Stored(NamedTuple):
+    """A column's cells. Any text that is bound for JSON is escaped."""
+
+    values: pl.Series
+    unfit: pl.Series | None
+    written: pl.Series | None = None
+    decimals: pl.Series | None = None
+
+    def slice(self, start: int, count: int) -> "_Stored":
+        others = (None if each is None else each.slice(start, count) for each in self[1:])
+        return _Stored(self.values.slice(start, count), *others)
+
+
 class RecordRows:
     def __init__(self, labels: Callable[[ColumnKey], Sequence[str]]) -> None:
         self._labels = labels
@@ -64,25 +80,20 @@ class RecordRows:
         """The records of a frame of pending cells. `row` is kept, and `url_id` is left empty."""
         slots: dict[str, pl.Series] = {}
         cells, misfits, measures = {}, {}, {}
-        for column in columns:
-            read = [frame[label] for label in self._labels(column.key) if label in frame]
-            if not read:
-                continue
-            slot = slot_of(column.name, column.type)
-            values, unfit = _convert(read, column, slot)
-            measures[f"filled {column.name}"] = values.is_not_null()
-            if unfit is not None:
-                misfits[column.name] = unfit
-                measures[f"misfits {column.name}"] = unfit.is_not_null()
-            if slot:
+        stored = self._stored(frame, columns)
+        for column in filter(stored.__contains__, columns):
+            name, (values, unfit, written, decimals) = column.name, stored[column]
+            if slot := slot_of(name, column.type):
                 slots[slot] = values
             else:
-                cells[column.name] = values
-                if column.type != "text" and (written := _other_spellings(read, values)).count():
-                    cells[column.name + AS_WRITTEN] = written
-            if column.type == "number" and not slot:
-                decimals = values.str.len_bytes() - values.str.find(".", literal=True) - 1
-                measures[f"scale {column.name}"] = decimals
+                cells[name] = values
+            measures[f"filled {name}"] = values.is_not_null()
+            if unfit is not None and unfit.count():
+                misfits[name], measures[f"misfits {name}"] = unfit, unfit.is_not_null()
+            if written is not None and written.count():
+                cells[name + AS_WRITTEN] = written
+            if decimals is not None:
+                measures[f"scale {name}"] = decimals
         self._count(frame["input_id"], measures)
         if "time" in slots and slots["time"].count():
             self.tally.include([*slots["time"].top_k(1), *slots["time"].bottom_k(1)])
@@ -94,6 +105,24 @@ class RecordRows:
             pl.lit(None, kind).alias(name) for name, kind in _SCHEMA.items() if name not in records
         )
         return records.with_columns(absent).select("row", *_SCHEMA)
+
+    def _stored(
+        self, frame: pl.DataFrame, columns: Sequence[PlannedColumn]
+    ) -> dict[PlannedColumn, _Stored]:
+        """Of the columns that have cells in the frame."""
+        pending, height = frame.to_dict(), frame.height
+        read = {
+            column: found
+            for column in columns
+            if (found := [pending[each] for each in self._labels(column.key) if each in pending])
+        }
+        stored = {}
+        for stack in stacks(read, lambda column: _way_of_storing(column, read[column]), height):
+            by_label = zip(*(read[column] for column in stack), strict=True)
+            whole = _store([pl.concat(each, rechunk=True) for each in by_label], stack[0])
+            for at, column in enumerate(stack):
+                stored[column] = whole.slice(at * height, height)
+        return stored
 
     def _count(self, input_ids: pl.Series, measures: dict[str, pl.Series]) -> None:
         totals = [
@@ -115,6 +144,28 @@ class RecordRows:
                 else:
                     counts.filled += total
                     counts.misfits += total * (measure == "misfits")
+
+
+def _way_of_storing(column: PlannedColumn, read: list[pl.Series]) -> Hashable:
+    # Times are quick to read if they are spelled like the first.
+    first = str(read[-1].first(ignore_nulls=True)) if column.type == "time" else ""
+    types, slot = tuple(each.dtype for each in read), slot_of(column.name, column.type)
+    return types, slot, column.type, column.spelling, column.is_blank, re.sub(r"\d", "0", first)
+
+
+def _store(read: list[pl.Series], column: PlannedColumn) -> _Stored:
+    slot = slot_of(column.name, column.type)
+    values, unfit = _convert(read, column, slot)
+    unfit = None if unfit is None else _escaped(unfit)
+    if slot:
+        return _Stored(values, unfit)
+    if column.type == "text":
+        return _Stored(_escaped(values), unfit)
+    is_number = column.type == "number"
+    decimals = (
+        values.str.len_bytes() - values.str.find(".", literal=True) - 1 if is_number else None
+    )
+    return _Stored(values, unfit, _escaped(_other_spellings(read, values)), decimals)
 
 
 def _convert(
@@ -149,7 +200,7 @@ def _other_spellings(read: list[pl.Series], values: pl.Series) -> pl.Series:
 def _json(columns: dict[str, pl.Series]) -> pl.Series:
     """One object a row, without its empty cells. Names hold nothing that needs an escape."""
     members: Iterator[pl.Expr] = (
-        pl.concat_str(pl.lit(f'"{name}":"'), _escaped(values), pl.lit('"'))
+        pl.concat_str(pl.lit(f'"{name}":"'), values, pl.lit('"'))
         for name, values in columns.items()
     )
     inside = pl.concat_str(members, separator=",", ignore_nulls=True)
@@ -158,6 +209,6 @@ def _json(columns: dict[str, pl.Series]) -> pl.Series:
     return joined_up.select(whole).to_series()
 
 
-def _escaped(texts: pl.Series) -> pl.Expr:
-    is_plain = not texts.str.contains(r'["\\\x00-\x1f]').any()
-    return pl.lit(texts if is_plain else texts.str.replace_many(_JSON_ESCAPES))
+def _escaped(texts: pl.Series) -> pl.Series:
+    is_plain = not texts.str.join().str.contains(r'["\\\x00-\x1f]').any()
+    return texts if is_plain else texts.str.replace_many(_JSON_ESCAPES)

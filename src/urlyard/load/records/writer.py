@@ -1,6 +1,6 @@
 """Writing a load's records, here or on one of Spark's executors."""
 
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
@@ -82,21 +82,23 @@ class RecordWriter:
     def _next_records(self) -> tuple[int, list[pl.DataFrame]]:
         """How many entries the next frame has, and their records, with `row` for `url_id`."""
         frame = next(self._frames, None)
-        if frame is None:
+        if frame is None or not frame.height:
             return 0, []
-        frame = frame.with_row_index("row")
-        runs = frame["input_id"].rle().struct.unnest().rows() if frame.height else []
-        # Neighbours with the same columns go together, or many small files would be slow.
-        parts, start, end, ids, written = [], 0, 0, [], self._rows.tally.records
-        for at, (count, input_id) in enumerate(runs):
+        ids, written = [], self._rows.tally.records
+        by_layout = defaultdict(list)
+        for count, input_id in frame["input_id"].rle().struct.unnest().rows():
             first = input_id * RECORD_IDS_AN_INPUT + self._earlier[input_id] + written[input_id] + 1
             ids.append(pl.int_range(first, first + count, eager=True))
             written[input_id] += count
-            end += count
-            layout = self._layout_of.get(input_id)
-            if at + 1 == len(runs) or self._layout_of.get(runs[at + 1][1]) != layout:
-                if layout is not None:
-                    cells = frame[start:end].with_columns(id=pl.concat(ids, rechunk=True))
-                    parts.append(self._rows.of(cells, self._columns[input_id]))
-                start, ids = end, []
-        return frame.height, parts
+            if input_id in self._layout_of:
+                by_layout[self._layout_of[input_id]].append(input_id)
+        frame = frame.with_row_index("row").with_columns(id=pl.concat(ids, rechunk=True))
+        # Inputs with the same columns go together, or many small files would be slow.
+        parts = [
+            self._rows.of(
+                frame if len(alike) == len(ids) else frame.filter(pl.col("input_id").is_in(alike)),
+                self._columns[alike[0]],
+            )
+            for alike in by_layout.values()
+        ]
+        return frame.height, [pl.concat(parts).sort("row")] if len(parts) > 1 else parts

@@ -29,7 +29,7 @@ from urlyard.readers.table import TableReader
 from urlyard.support.escape import unescape
 
 _LABELS = {"\t": "tsv", " ": "fields between spaces"}
-_MAX_VECTORISED_WIDTH = 500
+_WIDEST_PATTERN = 100
 _MAX_WIDTH = 16_384
 _SPACES = r'("[^"]*")|( ) +'
 _OTHER_CARRIAGE_RETURN = re.compile(rb"\r[^\n]")
@@ -156,7 +156,7 @@ class _Table:
 
     def _regular(self, lines: pl.Series) -> pl.Series:
         is_simple = self.separator.isascii() and self.separator != '"'
-        if not is_simple or not self._last_url_column <= self.width <= _MAX_VECTORISED_WIDTH:
+        if not is_simple or self._last_url_column > self.width:
             return pl.repeat(False, lines.len(), eager=True)
         mark = rf"\x{ord(self.separator):02x}"
         cell = rf'(?:"(?:[^"]|"")*"|[^"{mark}]*)'
@@ -165,6 +165,12 @@ class _Table:
         fits = size.is_between(1, MAX_ROW_BYTES)
         if self.separator == ONE_COLUMN:
             whole = ~pl.first().str.contains('"', literal=True)
+        elif self.width > _WIDEST_PATTERN:
+            outside_quotes = pl.first().str.replace_all('"[^"]*"', "")
+            whole = pl.first().str.contains(rf"^{cell}(?:{mark}{cell})*$")
+            whole &= (
+                outside_quotes.str.count_matches(self.separator, literal=True) == self.width - 1
+            )
         return lines.to_frame().select(whole & fits).to_series()
 
     def _split(self, frame: pl.DataFrame) -> pl.DataFrame:

@@ -27,6 +27,9 @@ _NO_VALUE = (
     r"(?i)^\s*(?:[-\u2013\u2014?.]*|n/?a|n\.a\.|nan|-?inf|nat|null|none|nil|\\N|#[a-z/0]+[!?]?)\s*$"
 )
 _CODE = rf"^\s*[-+]?(?:0[0-9]+|[0-9]{{{numbers.MOST_WHOLE_DIGITS + 1},}})\s*$"
+# With three digits after it, the point may mark thousands.
+_PLAIN_FRACTION = rf"^{numbers.WHOLE}\.(?:[0-9]{{1,2}}|[0-9]{{4,}})$"
+_ISO_TIME = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[T ][0-9]{2}:[0-9]{2}:[0-9]{2})?$"
 _IPV4 = r"^(?:[12][0-9]{2}|[0-9]{1,2})(?:\.[0-2][0-9]{2}){3}$"
 # A version, a part's number or a telephone number: `1.10`, `12E3`, `+15550100`.
 _LIKE_A_NAME = r"^\+?[0-9]+(?:[.eE][0-9]+)?$"
@@ -48,27 +51,31 @@ def weigh(
     """The evidence of one batch of a column, for each number in `files`."""
     cell = pl.col("cell")
     cells = pl.DataFrame({"file": files, "cell": values}).drop_nulls()
-    signs = {"filled": cell.is_not_null()}
+    every = cell.is_not_null()
+    signs = {"filled": every}
     if clock := CLOCKS.get(time_format or ""):
         return _with_counts(cells, clock, text)
     if values.dtype != pl.String:
         return _count(cells, signs | _typed_signs(values.dtype))
-    found = _count(cells, signs | ({"declared": signs["filled"]} if text is Text.DECLARED else {}))
+    found = _count(cells, signs | ({"declared": every} if text is Text.DECLARED else {}))
     short = cells.filter(cell.str.len_bytes() <= _LONGEST_VALUE)
     short = short.with_columns(cell=numbers.half_width(short["cell"]))
     if time_format:
         is_told = times.as_spelled(short["cell"], TimeStyle(format=time_format)).is_not_null()
         told = ["times", "formatted", *(["zoneless"] * ("z" not in time_format.lower()))]
-        _add(found, _count(short.filter(is_told), dict.fromkeys(told, signs["filled"])))
+        _add(found, _count(short.filter(is_told), dict.fromkeys(told, every)))
         short = short.filter(~is_told)
     kinds: tuple[tuple[str, Callable[[], dict[str, pl.Expr]]], ...] = (
-        ("^-?[1-9][0-9]{0,3}$|^0$", lambda: {"numbers": signs["filled"]}),
+        # The usual spellings come first, since they need few of the tests below.
+        (f"^{numbers.WHOLE}$", lambda: {"numbers": every, "stamps": times.is_stamp(cell)}),
+        (_PLAIN_FRACTION, partial(_fraction_signs, text)),
+        (_ISO_TIME, lambda: {"times": every, "zoneless": every}),
         (
             f"{numbers.number_pattern('.')}|{numbers.number_pattern(',')}|{_CODE}",
             partial(_number_signs, text),
         ),
         (times.time_pattern(), lambda: times.time_signs(cell)),
-        (_NO_VALUE, lambda: {"blanks": signs["filled"]}),
+        (_NO_VALUE, lambda: {"blanks": every}),
     )
     for pattern, meaning in kinds:
         if short.height and (matches := short["cell"].str.contains(pattern)).any():
@@ -203,11 +210,8 @@ def _number_signs(meant: Text) -> dict[str, pl.Expr]:
         text.str.contains(numbers.number_pattern(mark)) & ~is_code & ~text.str.contains(_IPV4)
         for mark in ".,"
     )
-    is_respelled = (point | comma) & ~text.str.contains(numbers.PLAIN)
-    if meant is Text.BY_HAND:
-        is_respelled &= text.str.contains(_LIKE_A_NAME)
     return {
-        **({} if meant in (Text.UNTYPED, Text.DECLARED) else {"respelled": is_respelled}),
+        **_respelling(point | comma, meant),
         "numbers": point | comma,
         "codes": is_code,
         "stamps": times.is_stamp(text),
@@ -217,6 +221,21 @@ def _number_signs(meant: Text) -> dict[str, pl.Expr]:
         "open_commas": point & comma & text.str.contains(",", literal=True),
         **{sign: text.str.contains(sign, literal=True) for sign in numbers.CURRENCIES},
     }
+
+
+def _fraction_signs(meant: Text) -> dict[str, pl.Expr]:
+    every = pl.col("cell").is_not_null()
+    signs = {"numbers": every, "point": every, "stamps": times.is_stamp(pl.col("cell"))}
+    return signs | _respelling(every, meant)
+
+
+def _respelling(is_number: pl.Expr, meant: Text) -> dict[str, pl.Expr]:
+    if meant in (Text.UNTYPED, Text.DECLARED):
+        return {}
+    is_respelled = is_number & ~pl.col("cell").str.contains(numbers.PLAIN)
+    if meant is Text.BY_HAND:
+        is_respelled &= pl.col("cell").str.contains(_LIKE_A_NAME)
+    return {"respelled": is_respelled}
 
 
 def _vote(ayes: int, noes: int) -> bool | None:

@@ -18,7 +18,7 @@ _FULL_WIDTH |= {"\u3000": " ", "\uffe5": "¥", "\uffe1": "£"}
 
 def half_width(texts: pl.Series) -> pl.Series:
     """With full-width digits and marks as the usual ones, for reading a number or a time."""
-    is_wide = texts.str.contains("[\uff01-\uff5e\uffe1\uffe5]").any()
+    is_wide = texts.str.join().str.contains("[\uff01-\uff5e\uffe1\uffe5]").any()
     return texts.str.replace_many(_FULL_WIDTH) if is_wide else texts
 
 

@@ -297,7 +297,7 @@ class Questions(YardBase):
             fields=fields,
         )
 
-    def overlap(self, **options: Unpack[OverlapOptions]) -> Result[Any]:
+    def overlap(self, *, pairs: bool = False, **options: Unpack[OverlapOptions]) -> Result[Any]:
         """Count the URLs that each pair of sources shares.
 
         There is a row and a column for each source, and for each view that --source names.
@@ -306,7 +306,7 @@ class Questions(YardBase):
         """
         from urlyard.query.questions.overlap import ask
 
-        return ask(self._request(ask, options))
+        return ask(self._request(ask, options), pairs=pairs)
 
     def params(self, *, by: str = "urls", **options: Unpack[ParamsOptions]) -> Result[Any]:
         """List the query parameters, the commonest first.

@@ -4,9 +4,10 @@ import logging
 from collections.abc import Sequence
 
 from urlyard.query.fields.column_values import of_latest_record
+from urlyard.query.fields.kept_columns import Cell, alike_sources
 from urlyard.query.fields.value import Prefix
 from urlyard.query.scope.relations import Scope
-from urlyard.query.sql.templates import analysis
+from urlyard.query.sql.templates import among, analysis, word
 from urlyard.redirects.matching.workspace import Workspace
 from urlyard.store.statement import Sql, joined
 from urlyard.support.wording import listed, plural
@@ -33,13 +34,13 @@ def copy_statuses(scope: Scope, space: Workspace, old_sources: Sequence[str]) ->
     names = scope.names
     left_out = {*names.origin(old_sources).source_ids} - {*names.selected_ids}
     space.execute("CREATE TABLE status (url TEXT, status INTEGER, source TEXT, is_own BOOLEAN)")
-    for source, source_id in names.sources.items():
-        kept = {column.name: column for column in names.columns(source_id)}
-        cells = [names.cell([kept[name]]).text for name in _STATUS_COLUMNS if name in kept]
-        if cells and source_id not in left_out:
-            query = _latest_statuses(scope, Prefix(source, (source_id,)), cells)
-            columns = {"url": str, "status": int, "source": str, "is_own": bool}
-            space.insert("status", scope.stream(query, columns))
+    wanted = (
+        c for c in names.catalogue if c.name in _STATUS_COLUMNS and c.source_id not in left_out
+    )
+    for group in alike_sources(wanted):
+        cells = [names.cell(group[name]) for name in _STATUS_COLUMNS if name in group]
+        columns = {"url": str, "status": int, "source": str, "is_own": bool}
+        space.insert("status", scope.stream(_latest_statuses(scope, cells), columns))
     space.execute(_FAILING)
     if counts := space.rows("SELECT source, count(*) FROM failing GROUP BY 1 ORDER BY 1"):
         logging.getLogger("urlyard").warning(
@@ -49,19 +50,20 @@ def copy_statuses(scope: Scope, space: Workspace, old_sources: Sequence[str]) ->
         )
 
 
-def _latest_statuses(scope: Scope, prefix: Prefix, cells: list[Sql]) -> Sql:
+def _latest_statuses(scope: Scope, cells: list[Cell]) -> Sql:
     """Only of GET and HEAD, since a form's POST may redirect where its page does not."""
     code = "try_cast(regexp_extract({cell}, '^[2-5][0-9][0-9]\\b') AS BIGINT)"
     status = analysis(
-        "coalesce({codes})", codes=joined(", ", (analysis(code, cell=c) for c in cells))
+        "coalesce({codes})", codes=joined(", ", (analysis(code, cell=c.text) for c in cells))
     )
+    sources = Prefix("", tuple(sorted({n for cell in cells for n in cell.source_ids})))
     return analysis(
-        """SELECT r.url, {latest}, {source}::VARCHAR, {is_own}::BOOLEAN FROM {records} r
+        """SELECT r.url, {latest}, o.name, {is_own} FROM {records} r
+        JOIN {input} i ON i.id = r.input_id JOIN {source} o ON o.id = i.source_id
         WHERE {status} IS NOT NULL AND upper(coalesce({r.method}, 'GET')) IN ('GET', 'HEAD')
-        GROUP BY r.url""",
+        GROUP BY r.url, o.id, o.name""",
         latest=of_latest_record(status),
         status=status,
-        source=prefix.name,
-        is_own=int(scope.names.are_selected(prefix.source_ids)),
-        records=scope.records("url", prefix=prefix),
+        is_own=among(word("o.id"), scope.names.selected_ids),
+        records=scope.records("url", prefix=sources),
     )

@@ -94,10 +94,14 @@ def kept_columns(session: Session) -> list[KeptColumn]:
         ORDER BY i.source_id, k.input_id, k.place
         """
     ):
-        needs = _NEEDS.intersection(json.loads(row[-1]))
-        column = KeptColumn(*row[:-1])._replace(needed_flag=needed_flag(row[-1]), needs=needs)
+        column = KeptColumn(*row[:-1], *_read_options(row[-1]))
         columns.setdefault(row[:2], []).append(column)
     return list(map(_together, columns.values()))
+
+
+@lru_cache
+def _read_options(options: str) -> tuple[str, frozenset[str]]:
+    return needed_flag(options), _NEEDS.intersection(json.loads(options))
 
 
 @lru_cache
@@ -109,6 +113,8 @@ def needed_flag(options: str) -> str:
 
 def _together(inputs: list[KeptColumn]) -> KeptColumn:
     """Nothing here depends on the inputs' order, except the header."""
+    if len(inputs) == 1 and not inputs[0].misfits:
+        return inputs[0]
     filled = [each for each in inputs if each.filled] or inputs[:1]
     # Marks such as `n/a` say nothing of a column's type.
     telling = [each for each in filled if each.filled > each.misfits] or filled

@@ -176,9 +176,9 @@ def row_batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
 
 def distinct_names(names: list[str]) -> list[str]:
     """Column names for a result, with repeats numbered."""
-    result: list[str] = []
+    result: dict[str, None] = {}
     for name in names:
         while name in result:
             name += "_1"
-        result.append(name)
-    return result
+        result[name] = None
+    return list(result)

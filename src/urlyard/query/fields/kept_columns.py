@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import groupby
 
 from urlyard.errors import UsageError
 from urlyard.query.sql.local_times import time_text
@@ -15,6 +16,8 @@ from urlyard.support.stream import ValueType, ZonedTime
 
 _DIGITS_IN_A_DECIMAL = 38
 _WHOLE_DIGITS = 18
+_COLUMNS_READ_TOGETHER = 50
+_GROUPS_TRIED = 30
 _COMPARED_AS: dict[CellType, CellType] = {"date": "time", "boolean": "text"}
 _SHOWN_AS: dict[CellType, type] = {"date": date, "boolean": bool}
 
@@ -134,6 +137,32 @@ def _from_any_place(column: KeptColumn, stored: Sql, misfit: Sql) -> Sql:
     if COMMON_TYPES.get(column.name, "text") != "text":
         places.append(analysis(f"{{r.{column.name}}}::VARCHAR"))
     return analysis("coalesce({places})", places=joined(", ", places))
+
+
+def alike_sources(columns: Iterable[KeptColumn]) -> list[dict[str, list[KeptColumn]]]:
+    """Whole sources' columns by name, in a few groups that one statement each can read.
+
+    Within a group a name is stored in one way. `columns` are in order of source.
+    """
+    groups: list[dict[str, list[KeptColumn]]] = []
+    for _, of_source in groupby(columns, key=lambda column: column.source_id):
+        own = list(of_source)
+        group = next((each for each in groups[-_GROUPS_TRIED:] if _can_join(each, own)), {})
+        if not group:
+            groups.append(group)
+        for column in own:
+            group.setdefault(column.name, []).append(column)
+    return groups
+
+
+def _can_join(group: dict[str, list[KeptColumn]], columns: list[KeptColumn]) -> bool:
+    def storage(column: KeptColumn) -> tuple[object, ...]:
+        return column.type, column.is_widened, bool(column.misfits)
+
+    known = [(each, group[each.name][0]) for each in columns if each.name in group]
+    added = len(columns) - len(known)
+    has_room = not added or len(group) + added <= _COLUMNS_READ_TOGETHER
+    return has_room and all(storage(one) == storage(other) for one, other in known)
 
 
 def read_together(cells: Sequence[Cell], records: Sql) -> tuple[list[Cell], Sql]:

@@ -139,7 +139,11 @@ class Names:
 
     def source_name(self, source_id: int) -> str:
         """As a user would type it."""
-        return unescape_text(next(name for name, n in self.sources.items() if n == source_id))
+        return unescape_text(self._source_names[source_id])
+
+    @cached_property
+    def _source_names(self) -> dict[int, str]:
+        return {number: name for name, number in self.sources.items()}
 
     def are_selected(self, ids: Sequence[int]) -> bool:
         return self.selected is None or {*ids} <= {*self.selected}

@@ -3,6 +3,7 @@
 from dataclasses import KW_ONLY, dataclass
 
 from urlyard.query.fields.value import Summary, or_zero
+from urlyard.query.sql.definitions import constant
 from urlyard.query.sql.templates import analysis, portable, word
 from urlyard.store.statement import Sql
 
@@ -37,13 +38,14 @@ class Hits(SightingValue):
 
 def _by_id(table: str, column: str) -> Sql:
     """A list to index by id. For a correlated subquery, DuckDB would hold every outer row."""
-    return analysis(
-        """(SELECT list(t.{column} ORDER BY n)
+    query = analysis(
+        """SELECT list(t.{column} ORDER BY n)
         FROM (SELECT unnest(range(1, max(id) + 1)) AS n FROM {table})
-        LEFT JOIN {table} t ON t.id = n)""",
+        LEFT JOIN {table} t ON t.id = n""",
         column=word(column),
         table=portable(f"{{{table}}}"),
     )
+    return constant(f"{table}_{column}s", query)
 
 
 _LOOK_UPS = {

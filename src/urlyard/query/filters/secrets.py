@@ -8,7 +8,7 @@ from urlyard.outputs.redacting import suspects
 from urlyard.parse.secrets.finding import find_secrets, parameter_name
 from urlyard.parse.secrets.redacting import redact, without
 from urlyard.parse.secrets.rules import COLUMNS_OF_PUBLIC_EMAILS
-from urlyard.query.fields.kept_columns import read_together
+from urlyard.query.fields.kept_columns import alike_sources, read_together
 from urlyard.query.fields.names import Names
 from urlyard.query.scope.conditions import Context, OnUrl, SomeHits
 from urlyard.query.scope.hit_rows import from_sources
@@ -41,14 +41,15 @@ def in_urls(engine: Engine, urls: Sql) -> Iterator[list[Found]]:
 
 
 def in_cells(engine: Engine, names: Names, records: Sql) -> Iterator[list[Found]]:
-    for source_id in sorted({*names.selected_ids}):
-        every = (names.cell([column]) for column in names.columns(source_id) if column.filled)
-        cells = [cell for cell in every if cell.kind == "text" or cell.misfit]
+    for group in alike_sources(column for column in names.columns() if column.filled):
+        cells = [
+            cell for cell in map(names.cell, group.values()) if cell.kind == "text" or cell.misfit
+        ]
         if not cells:
             continue
-        own = "(SELECT r.* FROM {records} r WHERE {own})"
+        own = from_sources(sorted({n for cell in cells for n in cell.source_ids}))
         cells, rows = read_together(
-            cells, portable(own, records=records, own=from_sources([source_id]))
+            cells, portable("(SELECT r.* FROM {records} r WHERE {own})", records=records, own=own)
         )
         query = portable(
             "SELECT {r.url_id}, {r.id}, {texts} FROM {rows} r",

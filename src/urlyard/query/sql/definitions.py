@@ -1,13 +1,20 @@
-"""Temporary tables and macros that are made only when a statement first names them."""
+"""Temporary tables, macros and constants that are made only when a statement first names them."""
 
 from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
 
-from urlyard.store.statement import Sql
+from urlyard.store.statement import Sql, sql
 
 Runner = TypeVar("Runner")
 _DEFINED = "defined"
 """In what a statement reads, this stands in the place of a table's name."""
+_CONSTANTS: dict[str, Sql] = {}
+
+
+def constant(name: str, query: Sql) -> Sql:
+    """A query's one value. As a subquery, DuckDB would give each row a copy, however large."""
+    _CONSTANTS[name] = sql(f"SET VARIABLE {name} = ({{query}})", query=query)
+    return Sql((f"getvariable('{name}')",), frozenset({(_DEFINED, name)}), portable=False)
 
 
 class Definitions(Generic[Runner]):
@@ -28,7 +35,10 @@ class Definitions(Generic[Runner]):
         """What must be made before this can run. From now on it counts as made."""
         names = {name for table, name in statement.reads if table == _DEFINED} - self._made
         self._made |= names
-        return [self._makers[name] for name in sorted(names)]
+        return [self._maker(name) for name in sorted(names)]
+
+    def _maker(self, name: str) -> Callable[[Runner], Sql]:
+        return self._makers.get(name) or (lambda _: _CONSTANTS[name])
 
     def forget(self) -> None:
         self._made.clear()

@@ -64,7 +64,7 @@ class Labels:
         holds = {**stream.holds, **({"name": "source"} if question == "sources" else {})}
         changes = [self._change(str(holds.get(name, name))) for name in stream.columns]
         headings = stream.headings
-        if question == "overlap":
+        if question == "overlap" and not stream.holds:
             headings = dict.fromkeys([*stream.columns][1:], "source")
         of_names = {name: self._change(held) for name, held in headings.items()}
         if not any([*changes, *of_names.values()]):

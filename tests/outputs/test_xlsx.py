@@ -11,7 +11,7 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 import urlyard
-from urlyard.outputs import xlsx
+from urlyard.outputs.xlsx import book
 from urlyard.result import Result
 from urlyard.support.stream import Stream, ZonedTime
 
@@ -36,6 +36,12 @@ def test_a_command_writes_a_sheet_that_is_ready_to_use(cli, embedded, tmp_path):
     assert (sheet["B3"].number_format, sheet["C3"].number_format) == ("0", "#,##0")
 
 
+def test_a_wide_sheet_keeps_each_cell_in_its_column(saved):
+    row = tuple(n if n % 3 else None for n in range(1, 705))
+    sheet = saved({f"c{n}": int for n in range(704)}, [row]).active
+    assert ([*sheet.values][1], sheet.auto_filter.ref) == (row, "A1:AAB2")
+
+
 def test_every_database_gives_real_numbers_and_dates(yard, tmp_path):
     (tmp_path / "a.csv").write_text("url,time,bytes\nhttp://a.test/,2026-01-02 03:04:05,7\n")
     yard.load(tmp_path / "a.csv", keep="all")
@@ -47,10 +53,12 @@ def test_every_database_gives_real_numbers_and_dates(yard, tmp_path):
 def test_text_stays_text(saved, tmp_path):
     texts = [
         "=1+1", "{=1}", "@a", "https://a.example/", "mailto:a@b.example", "007", " a ", "a\r\nb",
-        "<r><t>x</t></r>", "_x0041_", "\x01", "😀" * 16_383,
+        "<r><t>x</t></r>", "_x0041_", "a_x0041_x0042_", "_x0041\x01", "a&b 'c' \"d\"", "\ufffe",
+        "😀" * 16_383,
     ]  # fmt: skip
     sheet = saved({"=heading": str}, [(text,) for text in texts]).active
     assert {(cell.data_type, cell.hyperlink) for cell in sheet["A"]} == {("s", None)}
+    assert (sheet["A2"].quotePrefix, sheet["A5"].quotePrefix) == (True, False)
     # openpyxl leaves Excel's own escapes undone.
     read = CalamineWorkbook.from_path(tmp_path / "a.xlsx").get_sheet_by_index(0).to_python()
     assert [row[0] for row in read] == ["=heading", *texts]
@@ -79,7 +87,7 @@ def test_a_value_is_real_where_a_sheet_can_hold_it(saved, declared, value, cell)
 
 @pytest.mark.parametrize(("count", "heights"), [(0, [0]), (6, [3, 3]), (7, [3, 3, 1])])
 def test_rows_go_on_in_further_sheets(saved, monkeypatch, count, heights):
-    monkeypatch.setattr(xlsx, "SHEET_ROWS", 4)
+    monkeypatch.setattr(book, "SHEET_ROWS", 4)
     rows = [(n,) for n in range(count)]
     sheets = [list(sheet.values) for sheet in saved({"n": int}, rows)]
     assert [(sheet[0], len(sheet) - 1) for sheet in sheets] == [(("n",), n) for n in heights]

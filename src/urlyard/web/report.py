@@ -99,7 +99,7 @@ def report(
 def _write_sheets(
     asker: Asker, out: BinaryIO, title: str | None, top_urls: int, plan: Plan | None
 ) -> None:
-    from urlyard.outputs.xlsx import workbook
+    from urlyard.outputs.xlsx.book import workbook
 
     view = View.of(asker.filters)
     if plan:

@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 import urlyard
-from urlyard.outputs.defanging import defang_column
+from urlyard.outputs.defanging import _defanged, defang_column
 
 
 @pytest.mark.parametrize(
@@ -32,6 +32,17 @@ from urlyard.outputs.defanging import defang_column
 def test_text_is_told_by_its_look(text, safe):
     assert defang_column(pl.Series([text], dtype=pl.String)).to_list() == [safe]
     assert defang_column(pl.Series([[text]], dtype=pl.List(pl.String))).to_list() == [[safe]]
+
+
+@pytest.mark.parametrize("of_hosts", [False, True])
+def test_the_quick_ways_give_what_the_full_rule_does(of_hosts):
+    pick = random.Random(4)
+    starts = ["http://a.b.com", "https://a.b:81/", "HTTP://a.com/", "//a.com", "a.intra", " ", ""]
+    pieces = ["http://c.d", "hxxp", "[.]", "(:)", "{/}", "x.org", *"/.:@?#aé\n"]
+    made = (pick.choice(starts) + "".join(pick.choices(pieces, k=n % 4)) for n in range(3000))
+    texts = pl.Series([*made, None])
+    slowly = pl.select(_defanged(pl.lit(texts), of_hosts)).to_series()
+    assert defang_column(texts, of_hosts=of_hosts).to_list() == slowly.to_list()
 
 
 @pytest.mark.parametrize("spelling", [{}, {"unicode": True}, {"original": True}])

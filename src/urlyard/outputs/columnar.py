@@ -40,7 +40,8 @@ def _cells(values: pl.Series, declared: ValueType, format: LineFormat) -> pl.Ser
         cells = _mended(
             plain, texts, reduce(or_, map(texts.str.contains, format.special)), format.cell
         )
-    return cells.fill_null(format.cell(None))
+    # The writer leaves a null empty.
+    return cells.fill_null(null) if (null := format.cell(None)) else cells
 
 
 def column_text(values: pl.Series, declared: ValueType) -> pl.Series:

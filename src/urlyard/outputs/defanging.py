@@ -5,7 +5,6 @@ the columns of hosts, a bare name must end in a top-level domain, which spares `
 """
 
 import logging
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 
@@ -15,6 +14,7 @@ from urlyard.outputs.respelling import respelled, with_texts_changed
 from urlyard.parse.defanged import defang
 from urlyard.parse.readable import unicode_host
 from urlyard.parse.suffixes import SuffixRules
+from urlyard.support.ahead import map_ahead
 from urlyard.support.arguments import texts_in
 from urlyard.support.frames import to_frame
 from urlyard.support.stream import Batch, FrameBatch, Row, Stream, distinct_names
@@ -31,6 +31,9 @@ _HOST_COLUMNS = (
     "url", "input", "host", "idn_name", "suffix", "domain", "site", "ptr", "cnames", "imitates",
 )  # fmt: skip
 _INNER_URL = r"\bhttp(s?://(?:[^\s/?#@]*@)?[\w.-]*\w)\.(\w)"
+_MAY_BE_LIVE = f"{_SCHEME}|{_LEAD}{_HOST}{_HOST_END}|http"
+_PLAIN_URL = r"^https?://[a-z0-9.:-]+/"
+_MARK_OR_INNER_URL = r"(?s)[\[({]|xxp|.http"
 _log = logging.getLogger("urlyard")
 
 
@@ -43,19 +46,17 @@ def _in_cells(stream: Stream) -> Stream:
         _log.warning("Warning: --defang had no effect, since the result holds no text.")
         return stream
 
-    def batches() -> Iterator[Batch]:
-        for batch in stream.batches:
-            if object in stream.columns.values():
-                yield _in_rows(list(batch), stream)
-            else:
-                yield FrameBatch(defang_frame(to_frame(batch, stream.columns), stream.hosts))
+    def change(batch: Batch) -> Batch:
+        if object in stream.columns.values():
+            return _in_rows(list(batch), stream)
+        return FrameBatch(defang_frame(to_frame(batch, stream.columns), stream.hosts))
 
     # Under --split, some headings are values too.
     values = pl.Series([*stream.headings], dtype=pl.String)
     safe = dict(zip(values, defang_column(values), strict=True))
     names = distinct_names([safe.get(name, name) for name in stream.columns])
     columns = dict(zip(names, stream.columns.values(), strict=True))
-    return replace(stream, columns=columns, batches=batches())
+    return replace(stream, columns=columns, batches=map_ahead(change, stream.batches))
 
 
 def defang_frame(frame: pl.DataFrame, hosts: str | None = None) -> pl.DataFrame:
@@ -66,9 +67,24 @@ def defang_column(values: pl.Series, *, of_hosts: bool = False) -> pl.Series:
     of_hosts = of_hosts or values.name in _HOST_COLUMNS
     if values.dtype == pl.List:
         return values.list.eval(_defanged(pl.element(), of_hosts))
-    if values.dtype == pl.String:
-        return pl.select(_defanged(pl.lit(values), of_hosts)).to_series().alias(values.name)
-    return values
+    if values.dtype != pl.String:
+        return values
+    is_plain = values.str.contains(_PLAIN_URL) & ~values.str.contains(_MARK_OR_INNER_URL)
+    safe = _defanged_plainly(values) if is_plain.any() else values
+    others = (~is_plain).arg_true()
+    texts = values.gather(others)
+    # Hosts and a log's cells repeat, and most other text holds no URL.
+    live = texts.filter(texts.str.contains(_MAY_BE_LIVE)).unique()
+    changed = pl.select(_defanged(pl.lit(live), of_hosts)).to_series()
+    return safe.clone().scatter(others, texts.replace(live, changed)).alias(values.name)
+
+
+def _defanged_plainly(urls: pl.Series) -> pl.Series:
+    """The same as `_defanged` for most URLs, and many times as fast."""
+    scheme, _, host, rest = urls.str.splitn("/", 4).struct.unnest()
+    start = pl.when(scheme == "http:").then(pl.lit("hxxp:/")).otherwise(pl.lit("hxxps:/"))
+    host = host.str.replace_all(".", "[.]", literal=True)
+    return pl.select(pl.concat_str(start, host, rest, separator="/")).to_series()
 
 
 def _defanged(text: pl.Expr, of_hosts: bool) -> pl.Expr:

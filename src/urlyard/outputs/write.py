@@ -1,12 +1,14 @@
 """A stream in any format, to any binary file."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any, BinaryIO
 
 from urlyard.outputs import text
 from urlyard.outputs.cells import Guard, with_times_as_text
+from urlyard.support.ahead import map_ahead
 from urlyard.support.forks import polars_works
-from urlyard.support.stream import ColumnBatch, Stream, ZonedTime, row_batches
+from urlyard.support.stream import Batch, ColumnBatch, Stream, ZonedTime, row_batches
 from urlyard.support.unescaping import unescaped
 
 LINES = "lines"
@@ -23,7 +25,7 @@ def write(
 
         write_parquet(stream, out)
     elif format == "xlsx":
-        from urlyard.outputs.xlsx import write_workbook
+        from urlyard.outputs.xlsx.book import write_workbook
 
         write_workbook(stream, out)
     elif format == "sitemap":
@@ -69,11 +71,13 @@ def _records(
     else:
         format = text.json_lines(list(columns), terminal=terminal)
     by_frames = polars_works() and not terminal
-    for batch in stream.batches:
+
+    def lines(batch: Batch) -> Iterable[str | bytes]:
         if by_frames and isinstance(batch, ColumnBatch) and batch.repays_polars():
             from urlyard.outputs.columnar import frame_lines
             from urlyard.support.frames import to_frame
 
-            yield frame_lines(to_frame(batch, columns), columns, format)
-        else:
-            yield from map(format.lines, row_batches(with_times_as_text(batch, columns)))
+            return [frame_lines(to_frame(batch, columns), columns, format)]
+        return map(format.lines, row_batches(with_times_as_text(batch, columns)))
+
+    yield from chain.from_iterable(map_ahead(lines, stream.batches))

@@ -94,7 +94,8 @@ def kept_columns(session: Session) -> list[KeptColumn]:
         ORDER BY i.source_id, k.input_id, k.place
         """
     ):
-        column = KeptColumn(*row[:-1], *_read_options(row[-1]))
+        flag, needs = _read_options(row[-1])
+        column = KeptColumn(*row[:-1])._replace(needed_flag=flag, needs=needs)
         columns.setdefault(row[:2], []).append(column)
     return list(map(_together, columns.values()))
 

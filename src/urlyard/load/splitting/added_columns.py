@@ -45,7 +45,9 @@ class AddedColumns:
 
     def of(self, rows: pl.DataFrame) -> pl.DataFrame:
         """For rows that `parsed_rows` gave, with `file` added."""
-        urls = with_url_columns(rows.select("file", *PLACE, "url", "reason"), self.suffixes)
+        urls = rows.select("file", *PLACE, "url", "reason")
+        if not self.columns.keys() <= {*urls.columns}:
+            urls = with_url_columns(urls, self.suffixes)
         if self._derived:
             urls = urls.with_columns(self._worked_out(urls))
         return urls.select(urls[name] for name in self.columns)

@@ -19,7 +19,8 @@ from urlyard.load.splitting.added_columns import (
 from urlyard.outputs.columnar import column_text
 from urlyard.parse.batch import Style
 from urlyard.parse.entry import Rules
-from urlyard.readers.base import Cells, Document, Header
+from urlyard.readers.base import Cells, Document, Entries, Header
+from urlyard.support.ahead import map_ahead
 from urlyard.support.escape import escape
 from urlyard.support.frames import to_frame
 from urlyard.support.spill_file import SpillFile
@@ -28,6 +29,8 @@ from urlyard.support.unescaping import unescaped_series
 
 # Elsewhere, as in HTML, one line may hold many entries that have nothing to do with each other.
 _BY_ROW = (Style.TYPED, Style.TYPED_CELL, Style.CELL)
+_Batch = tuple[Entries, str | None, bool]
+"""With the key of the URL's column, and whether the entries of a line make one row."""
 _log = logging.getLogger("urlyard")
 
 
@@ -38,23 +41,27 @@ class SplitTable:
         self._keys: dict[ColumnKey, str] = {}
         self._types: dict[str, set[ValueType]] = defaultdict(set)
         self._lacks_url_cells = False
-        self._frames = SpillFile[None]()
+        self._frames = SpillFile[int]()
+        """By the place of their file."""
         weakref.finalize(self, self._frames.close)
 
     def read(self, document: Document, rules: Rules) -> None:
         self._files.append(escape(document.name))
         last: pl.DataFrame | None = None
-        for entries in document.batches:
-            url_key = self._note_columns(document)
-            by_line = entries.style & ~Style.ROOTED in _BY_ROW or document.read_as().startswith(
-                "jsonl"
-            )
-            rows = parsed_rows(entries, rules, by_line=by_line)
+        batches = (
+            (entries, self._note_columns(document), _is_by_line(entries, document))
+            for entries in document.batches
+        )
+
+        def parse(batch: _Batch) -> tuple[_Batch, pl.DataFrame]:
+            return batch, parsed_rows(batch[0], rules, by_line=batch[2])
+
+        for (entries, url_key, by_line), rows in map_ahead(parse, batches):
             cells = self._cells(entries.cells)
             rows = rows.hstack([values.gather(rows["row"]) for values in cells])
             if not rows.height:
                 continue
-            rows = self._with_url_cells(rows, url_key).with_columns(file=pl.lit(self._files[-1]))
+            rows = self._with_url_cells(rows, url_key)
             if last is not None and by_line and last["line"][-1] == rows["line"][0]:
                 last, rows = _with_its_last_row_whole(last, rows), rows[1:]
             if rows.height:
@@ -83,13 +90,12 @@ class SplitTable:
         kinds = [*in_front.values(), *types.values(), *self._added.columns.values()]
         columns = dict(zip(names, kinds, strict=True))
 
-        def batches() -> Iterator[FrameBatch]:
-            for rows in self._frames.read(None):
-                beside = [_column(rows, key, declared) for key, declared in types.items()]
-                whole = [*(rows[name] for name in in_front), *beside, *self._added.of(rows)]
-                yield FrameBatch(to_frame(FrameBatch(pl.DataFrame(whole)), columns))
+        def batch(rows: pl.DataFrame) -> FrameBatch:
+            beside = [_column(rows, key, declared) for key, declared in types.items()]
+            whole = [*(rows[name] for name in in_front), *beside, *self._added.of(rows)]
+            return FrameBatch(to_frame(FrameBatch(pl.DataFrame(whole)), columns))
 
-        return Stream(columns, batches(), numbers_in_text=True)
+        return Stream(columns, map_ahead(batch, self._held()), numbers_in_text=True)
 
     def added(self, taken: Iterable[str], *, with_place: bool) -> Iterator[pl.DataFrame]:
         """Only our columns, under names that are not `taken`. The first frame is empty."""
@@ -97,7 +103,7 @@ class SplitTable:
         kinds = in_front | self._added.columns
         columns = dict(zip(free_names(kinds, taken), kinds.values(), strict=True))
         yield to_frame([], columns)
-        for rows in self._frames.read(None):
+        for rows in self._held():
             ours = pl.DataFrame([*(rows[name] for name in in_front), *self._added.of(rows)])
             yield to_frame(FrameBatch(ours), columns)
 
@@ -106,7 +112,14 @@ class SplitTable:
 
     def _hold(self, rows: pl.DataFrame | None) -> None:
         if rows is not None:
-            self._frames.put(None, rows)
+            # Most are spelled as their URL is, and need not be written twice.
+            spelling = pl.when(pl.col("input").ne_missing(pl.col("url"))).then("input")
+            self._frames.put(len(self._files) - 1, rows.with_columns(input=spelling))
+
+    def _held(self) -> Iterator[pl.DataFrame]:
+        for place, name in enumerate(self._files):
+            for rows in self._frames.read(place):
+                yield rows.with_columns(input=pl.coalesce("input", "url"), file=pl.lit(name))
 
     def _note_columns(self, document: Document) -> str | None:
         """Returns the key of the first column that the URLs come from, if one is shown."""
@@ -149,6 +162,10 @@ class SplitTable:
                     (unescaped_series(values) if values.dtype == pl.String else values).alias(key)
                 )
         return held
+
+
+def _is_by_line(entries: Entries, document: Document) -> bool:
+    return entries.style & ~Style.ROOTED in _BY_ROW or document.read_as().startswith("jsonl")
 
 
 def _with_its_last_row_whole(rows: pl.DataFrame, following: pl.DataFrame) -> pl.DataFrame:

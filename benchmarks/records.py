@@ -1,14 +1,10 @@
-"""Questions about a log's records, beside awk on the log, and the same on each server."""
+"""Questions about a log's records, beside awk on the log."""
 
 import argparse
 import shlex
 import shutil
-import sys
 
-from harness import HERE, URLYARD, Case, access_log, compare, remove, run_once
-
-sys.path.insert(0, str(HERE.parent / "tests"))
-from support import servers
+from harness import URLYARD, Case, access_log, compare, remove, run_once
 
 STORE = "records.duckdb"
 # The quicker of the usual two.
@@ -53,33 +49,16 @@ def parts_beside_a_column(lines: int, runs: int) -> None:
     compare([asked(f"top {name}", STORE) for name in names], runs)
 
 
-def on_servers(lines: int) -> None:
-    log = access_log(lines).name
-
-    def show(name: str, db: str) -> None:
-        cases = [load(log, db), *(asked(question, db) for question in QUESTIONS)]
-        print(f"| {name} |", *(f"{run_once(case).seconds:.1f} s |" for case in cases), flush=True)
-
-    print(f"\n| Store | load | {' | '.join(QUESTIONS)} |\n{'|---' * (len(QUESTIONS) + 2)}|")
-    remove(STORE)()
-    show("embedded", STORE)
-    for kind in servers.KINDS:
-        with servers.start(kind, durable=True) as server:
-            show(kind, server.new_database().url)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--lines", type=int, default=10_000_000, help="all but awk get a tenth")
+    parser.add_argument("--lines", type=int, default=10_000_000, help="the parts get a tenth")
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--only", choices=("awk", "parts", "servers"))
+    parser.add_argument("--only", choices=("awk", "parts"))
     args = parser.parse_args()
     if args.only in (None, "awk"):
         beside_awk(args.lines, args.runs)
     if args.only in (None, "parts"):
         parts_beside_a_column(args.lines // 10, args.runs)
-    if args.only in (None, "servers"):
-        on_servers(args.lines // 10)
 
 
 if __name__ == "__main__":

@@ -41,10 +41,11 @@ class Runner:
         self.folder, self.spill = folder, folder / "spill"
         self.spill.mkdir()
         self.rng = random.Random(1)
+        self.prelude = ""
 
     def start(self, *args):
         process = subprocess.Popen(
-            [sys.executable, "-c", WARM_COMMAND, *map(str, args)],
+            [sys.executable, "-c", self.prelude + WARM_COMMAND, *map(str, args)],
             stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, cwd=self.folder,
             env=os.environ | {"TMPDIR": str(self.spill)},
         )  # fmt: skip

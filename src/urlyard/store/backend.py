@@ -111,6 +111,13 @@ class Session(ABC):
     @abstractmethod
     def add_column(self, table: Table, column: Column) -> None: ...
 
+    def add_missing_indexes(self) -> None:  # noqa: B027
+        """In an upgrade: give the older tables those that new ones get, if this user may."""
+
+    def begin_new_store(self) -> None:  # noqa: B027
+        """The tables are made and empty. Rows will be appended to them, and `is_small` ones may
+        be changed by statements."""
+
     def missing_grants(self, plans: Plans) -> list[str]:
         """The GRANT statements that an administrator must run before this user can do that."""
         return []
@@ -151,6 +158,10 @@ class Session(ABC):
     def find_urls(self, urls: pl.DataFrame, last_id: int) -> Iterator[pl.DataFrame]:
         """`n` and `id` of those stored up to `last_id`. `urls` has `n`, `url` and the parts."""
 
+    def ids_by_index(self, urls: Collection[tuple[str, str]]) -> list[int] | None:
+        """Of those among a few pairs of a host and a whole URL. None where that takes a scan."""
+        return None
+
     def add_up(self, table: Table, query: str) -> None:
         """Insert rows of numbers, adding each to the stored row with its key if there is one."""
         raise NotImplementedError
@@ -164,6 +175,9 @@ class Session(ABC):
 
     def narrow(self, reversed_prefixes: Sequence[str]) -> None:  # noqa: B027
         """A hint: only URLs whose `reversed_name` has one of these prefixes will be read."""
+
+    def expect_few_urls(self, are_few: bool) -> None:  # noqa: B027
+        """A hint: the records that are read will be those of a few URLs, named by id."""
 
     def rows(self, statement: Statement) -> list[Row]:
         """All the rows of a small result."""

@@ -7,8 +7,8 @@ names the state of the inputs that they describe, so counts that are out of date
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
 from urlyard.store import meta
@@ -17,6 +17,8 @@ from urlyard.store.schema import HOST_COUNT, INPUT, SIGHTING, URL, Column, Colum
 
 if TYPE_CHECKING:
     import polars as pl
+
+    from urlyard.support.spill_file import SpillFile
 
 _URLS = "SELECT host_id, count(*) AS urls FROM url GROUP BY host_id"
 COUNTED_AFRESH = f"""
@@ -30,7 +32,8 @@ _HOST_GAINS = Table("host_gain", HOST_COUNT.columns)
 _URL_GAINS = Table(
     "url_gain", (Column("url_id", ColumnType.BIGINT), Column("hits", ColumnType.BIGINT))
 )
-_URLS_REMEMBERED = 2_000_000
+_URLS_REMEMBERED = _GAINS_IN_MEMORY = 2_000_000
+_HOSTS_A_BUCKET = 250_000
 
 
 def are_current(session: Session) -> bool:
@@ -46,6 +49,8 @@ def kept_up(session: Session) -> Iterator[None]:
     session.watcher = tally
     yield
     session.watcher = None
+    if tally:
+        tally.write_gains()
     if session.keeps_host_counts and not are_current(session):
         if not tally or session.count("SELECT sum(hits) FROM host_count") != _accepted(session):
             _count_afresh(session)
@@ -62,13 +67,14 @@ def copy(source: Session, target: Session) -> None:
 
 
 class _Tally:
-    """A `Watcher` that adds each change to `host_count`."""
+    """A `Watcher` that adds up a change, and then writes each host's part of it once."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
         self._recent_urls: deque[pl.DataFrame] = deque()
         """The `url_id` and `host_id` of those that the next sightings are likely to name."""
         self._gains: list[pl.DataFrame] = []
+        self._spilled: SpillFile[tuple[int, ...]] | None = None
 
     def found(self, urls: pl.DataFrame) -> None:
         self._recent_urls.append(urls.select("host_id", url_id="id"))
@@ -81,7 +87,6 @@ class _Tally:
             self._gain(rows.group_by("host_id").agg(urls=pl.len(), hits=0))
         elif table is SIGHTING:
             self._add_hits(rows.select("url_id", "hits"))
-            self._write_gains()
             while sum(each.height for each in self._recent_urls) > _URLS_REMEMBERED:
                 self._recent_urls.popleft()
 
@@ -93,7 +98,7 @@ class _Tally:
         self._session.add_up(HOST_COUNT, losses)
 
     def deleted_urls(self) -> None:
-        self._write_gains()
+        self.write_gains()
         self._session.execute("DELETE FROM host_count WHERE hits = 0")
         # This reads only an index.
         losses = f"""
@@ -111,27 +116,48 @@ class _Tally:
             self._gain(hits.drop_nulls().group_by("host_id").agg(urls=0, hits=pl.sum("hits")))
             hits = hits.filter(pl.col("host_id").is_null())
         if hits.height:
-            self._write_gains()
             # The server knows the hosts of the other URLs.
             gains = """
                 SELECT host_id, 0 AS urls, sum(hits) AS hits
                 FROM url_gain JOIN url ON url.id = url_id GROUP BY host_id
             """
             with self._session.stage(_URL_GAINS, hits.sort("url_id")):
-                self._session.add_up(HOST_COUNT, gains)
+                for counts in self._session.frames(gains, HOST_COUNT.types):
+                    self._gain(counts)
 
     def _gain(self, counts: pl.DataFrame) -> None:
         import polars as pl
 
         self._gains.append(counts.cast(pl.Int64))
+        if sum(map(len, self._gains)) > _GAINS_IN_MEMORY:
+            self._spill()
 
-    def _write_gains(self) -> None:
-        if not self._gains:
-            return
+    def _spill(self) -> None:
         import polars as pl
 
-        counts = pl.concat(self._gains).group_by("host_id").sum().sort("host_id")
+        from urlyard.support.spill_file import SpillFile
+
+        self._spilled = self._spilled or SpillFile()
+        for counts in self._gains:
+            buckets = counts.with_columns(bucket=pl.col("host_id") // _HOSTS_A_BUCKET)
+            for key, part in buckets.partition_by("bucket", as_dict=True).items():
+                self._spilled.put(key, part.drop("bucket"))
         self._gains.clear()
+
+    def write_gains(self) -> None:
+        if self._spilled:
+            self._spill()
+            with closing(self._spilled) as spilled:
+                for key in sorted(spilled):
+                    self._write(spilled.take(key))
+        elif self._gains:
+            self._write(self._gains)
+        self._gains, self._spilled = [], None
+
+    def _write(self, gains: Iterable[pl.DataFrame]) -> None:
+        import polars as pl
+
+        counts = pl.concat(gains).group_by("host_id").sum().sort("host_id")
         is_old = counts["host_id"] <= self._session.count("SELECT max(host_id) FROM host_count")
         self._session.append(HOST_COUNT, counts.filter(~is_old))
         if is_old.any():

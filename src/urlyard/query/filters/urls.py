@@ -20,14 +20,14 @@ from urlyard.query.fields.url_values import EXTENSION, FILE_PATH
 from urlyard.query.filters.declaration import Group, Made, Takes
 from urlyard.query.filters.expressions import matches_any, regular_expressions
 from urlyard.query.filters.hosts import on_hosts
-from urlyard.query.filters.searches import holds_any, is_among
+from urlyard.query.filters.searches import FEW, holds_any
 from urlyard.query.scope.conditions import Context, OnUrl
 from urlyard.query.sql import percent_escapes
 from urlyard.query.sql.templates import all_of, among, analysis, any_of, portable
 from urlyard.store.statement import Sql, joined
 
 GROUP = Group("URL")
-_URL = portable("{u.url}")
+_URL, _ID = portable("{u.url}"), portable("{u.id}")
 _WITH_UNICODE_HOST = "replace({url}, {u.host}, coalesce({u.idn_name}, {u.host}))"
 
 
@@ -200,16 +200,23 @@ def _url(values: list[str]) -> Made:
     urls = [terms.url(value) for value in values]
 
     def plan(context: Context) -> list[OnUrl]:
-        # The host narrows the search to a few rows, by index.
-        hosts = on_hosts(context.engine, sorted({host_of(url) for url in urls}))
-        return [hosts._replace(sql=all_of([hosts.sql, context.engine.among(_URL, urls)]))]
+        engine, with_hosts = context.engine, [(host_of(url), url) for url in urls]
+        hosts = on_hosts(engine, sorted({host for host, _ in with_hosts}))
+        ids = engine.session.ids_by_index(with_hosts) if len(urls) <= FEW else None
+        # These narrow the search by index, and the text decides.
+        narrowed = hosts.sql if ids is None else among(_ID, ids)
+        return [hosts._replace(sql=all_of([narrowed, engine.among(_URL, urls)]), ids=ids)]
 
     return plan
 
 
 @GROUP.declare("id", Takes.NUMBERS, "N", "The URL with this id.", "Id", is_lookup=True)
 def _id(values: list[int]) -> Made:
-    return is_among(portable("{u.id}"), values)
+    def plan(context: Context) -> list[OnUrl]:
+        few = values if len(values) <= FEW else None
+        return [OnUrl(context.engine.among(_ID, values), ids=few)]
+
+    return plan
 
 
 @GROUP.declare(

@@ -41,6 +41,8 @@ _OF_URLS = """
 
 def params(scope: Scope, by: str = "urls") -> Stream:
     weights = Weights.of(scope, by, _COUNTS)
+    if not scope.is_filtered:
+        scope.read_only_urls(word("u.query <> ''"))
     urls = scope.urls("host_id", "query")
     pairs = scope.keep(analysis(_PAIRS, urls=urls, name=as_a_name(word("written"))))
     # One statement for each distinct count, so that each can spill.

@@ -50,11 +50,15 @@ _SHAPE = (
 
 def stats(scope: Scope) -> Stream:
     most = _ROWS_A_SECTION if scope.selection.limit is None else scope.selection.limit
-    shaped, keys, seen = scope.urls(*_SHAPE), scope.urls("host_id"), scope.sightings()
+    shaped, keys = scope.urls(*_SHAPE), scope.urls("host_id")
     if scope.is_filtered:
         # So that the filters run once, and not for each section.
         shaped = keys = scope.keep(analysis("FROM {urls}", urls=scope.urls("host_id", *_SHAPE)))
         seen = scope.sightings_of(keys)
+    else:
+        seen = portable("(SELECT id AS input_id, accepted AS hits FROM {input} WHERE accepted > 0)")
+    # First, since it reads the most columns: from a server, they are then copied only once.
+    shapes = _shapes(scope, shaped)
     hosts = scope.keep(
         analysis(
             """
@@ -65,7 +69,7 @@ def stats(scope: Scope) -> Stream:
             urls=keys,
         )
     )
-    shapes, totals, rejects = _shapes(scope, shaped), _totals(scope, hosts, seen), []
+    totals, rejects = _totals(scope, hosts, seen), []
     # Rejects are no URLs, so a filter on URLs cannot say which of them it selects.
     if scope.has_whole_sources:
         rejects = rejects_by_reason(scope)

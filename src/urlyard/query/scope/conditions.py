@@ -41,6 +41,8 @@ class OnUrl(NamedTuple):
     needs_lookup: Sql | None = None
     """For a DNS filter, the rows `u` that it can judge only once their host is resolved."""
     some_hits: SomeHits | None = None
+    ids: Sequence[int] | None = None
+    """Where they are few and known: no other URL passes."""
 
     def negated(self) -> OnUrl:
         opposite = self.opposite or portable("NOT ({test})", test=self.sql)

@@ -100,6 +100,10 @@ class Scope(Engine):
         prefixes = [each.reversed_prefixes for each in self.on_urls if each.reversed_prefixes]
         if narrow and prefixes and not companions:
             self.narrow(min(prefixes, key=len))
+        few = [each.ids for each in self.on_urls if each.ids is not None]
+        if narrow and few and not companions:
+            self.few_url_ids = min(few, key=len)
+            self.session.expect_few_urls(True)
         if self.sameness:
             self._groups = find_groups(self, self.sameness.key, all_of(tests), any_of(companions))
         for each in self._on_groups:
@@ -308,6 +312,8 @@ class Scope(Engine):
             rows = hit_rows.sightings_of_prefix(prefix)
         else:
             rows = self._selected_sightings()
+        if needed := self._of_few_urls("s.url_id"):
+            rows = portable("(SELECT s.* FROM {rows} s WHERE {test})", rows=rows, test=needed[0])
         return self._grouped(rows, whole=prefix is not None)
 
     def _selected_sightings(self) -> Sql:
@@ -338,10 +344,15 @@ class Scope(Engine):
 
     def _chosen(self, prefix: Prefix | None = None) -> Sql:
         """A test of a row `r`: it is selected, or it is one of the prefix's."""
+        needed = self._of_few_urls("{r.url_id}")
         if prefix:
-            return all_of([hit_rows.of_prefix(prefix), *self._narrowing_of(prefix)])
-        tests = [*self._in_selected_sources(), *(each.sql for each in self.on_records)]
+            return all_of([*needed, hit_rows.of_prefix(prefix), *self._narrowing_of(prefix)])
+        tests = [*needed, *self._in_selected_sources(), *(each.sql for each in self.on_records)]
         return all_of([*tests, self._some_hits.records] if self._some_hits else tests)
+
+    def _of_few_urls(self, url_id: str) -> list[Sql]:
+        """A test that changes no answer, and lets a server find the rows by index."""
+        return [] if self.few_url_ids is None else [among(portable(url_id), self.few_url_ids)]
 
     def _in_selected_sources(self) -> list[Sql]:
         if self.names.slices:

@@ -110,7 +110,8 @@ class Grouping:
             GROUP BY value, url_id""",
             value=self._or_empty(scope.own_cell(column, column.cell.shown)),
             records=records,
-            has_cell=has_cell,
+            # A needless test would have a server fetch each record through an index.
+            has_cell=all_of([]) if self._has_every_cell and not prefix else has_cell,
         )
         if self._has_every_cell:
             return own

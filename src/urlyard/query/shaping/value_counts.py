@@ -115,7 +115,7 @@ def with_totals(counts: Sql, grouping: Grouping, fields: list[Summary]) -> Sql:
 
 def total_count(scope: Scope, grouping: Grouping, measure: str) -> int:
     """What a share is of: all that is selected."""
-    if grouping.is_kept:
+    if grouping.is_kept and scope.is_filtered:
         # Its pairs have all of that, and spare running the filters again.
         urls = scope.urls_that([], "host_id")
         return scope.count(portable(_COLUMN_TOTALS[measure], pairs=grouping.pairs, urls=urls))

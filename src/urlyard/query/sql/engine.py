@@ -40,6 +40,8 @@ class Engine(ExitStack):
         self.needed_urls: Sql | None = None
         """A portable condition on a row `u`, which spares the mirror the others."""
         self.definitions: Definitions[Engine] = Definitions()
+        self.few_url_ids: Sequence[int] | None = None
+        """Those that are needed, where an index has found them."""
         self._is_narrowed = False
         self._mirror: Mirror | None = None
         self._numbers = count()
@@ -123,6 +125,12 @@ class Engine(ExitStack):
     def has_a_partial_copy(self) -> bool:
         return self._mirror is not None and self.needed_urls is not None
 
+    def read_only_urls(self, test: Sql) -> None:
+        """A hint, where nothing is filtered: no URL is read that fails this test of its parts."""
+        self.session_for(analysis(""))
+        if self._mirror:
+            self._mirror.url_test = test
+
     def narrow(self, reversed_prefixes: Sequence[str]) -> None:
         self._is_narrowed = True
         self.session.narrow(reversed_prefixes)
@@ -134,7 +142,8 @@ class Engine(ExitStack):
         self._is_narrowed = False
         if self._mirror and self.has_a_partial_copy:
             self._mirror.forget()
-        self.needed_urls = None
+        self.needed_urls = self.few_url_ids = None
+        self.session.expect_few_urls(False)
         self.session.narrow([""])
 
     def twin(self) -> Self:

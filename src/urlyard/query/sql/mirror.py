@@ -15,6 +15,8 @@ class Mirror(DuckDBSession):
     def __init__(self, server: Session, memory: int) -> None:
         super().__init__(private_database(memory), "The working copy")
         self._server = server
+        self.url_test: Sql | None = None
+        """Of a row `u` of `url`. It spares only that table, so it costs the server no join."""
         self._copied: dict[str, set[str]] = defaultdict(set)
 
     def fetch(self, reads: Iterable[tuple[str, str]], needed_urls: Sql | None) -> None:
@@ -22,6 +24,9 @@ class Mirror(DuckDBSession):
         wanted = {*reads}
         if WHOLE_URLS in wanted:
             wanted |= {(table.name, name) for table in (URL, HOST) for name in table.types}
+        # Beside these the rest is little, and a later statement mostly asks for it.
+        if wanted & {(URL.name, "path"), (URL.name, "query")}:
+            wanted |= {(URL.name, name) for name in URL.types}
         for table in TABLES:
             names = {name for name in table.types if (table.name, name) in wanted}
             if not names <= self._copied[table.name]:
@@ -42,10 +47,13 @@ class Mirror(DuckDBSession):
         part = Table(table.name, columns)
         with self.stage(Table("heading", columns), to_frame([], part.types)):
             self.execute(f"CREATE OR REPLACE TABLE {table.name} AS FROM heading")
+        rows = _needed_rows(table, needed_urls)
+        if table is URL and self.url_test:
+            rows = portable("url u WHERE {test}", test=self.url_test)
         query = portable(
             "SELECT {columns} FROM {rows}",
             columns=word(part.column_list),
-            rows=_needed_rows(table, needed_urls),
+            rows=rows,
         )
         for frame in self._server.frames(query, part.types):
             self.append(part, frame)

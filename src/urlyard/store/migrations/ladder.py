@@ -64,6 +64,9 @@ def create_missing(session: Session, format_number: int) -> None:
     for table, column in columns:
         session.add_column(table, column)
     session.create_tables((), views)
+    session.add_missing_indexes()
+    if format_number == NO_STORE:
+        session.begin_new_store()
 
 
 def mark_as_current(session: Session) -> None:

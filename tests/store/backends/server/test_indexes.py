@@ -3,6 +3,10 @@
 import re
 from pathlib import Path
 
+import polars as pl
+import pytest
+from support import old_stores
+
 import urlyard
 from urlyard.query.filters import select
 from urlyard.query.scope.asking import open_scope
@@ -52,3 +56,30 @@ def test_mysql_counts_a_domain_from_the_index_alone(new_database):
         query = "EXPLAIN FORMAT=TRADITIONAL SELECT count(*) FROM {urls} u"
         plan = scope.rows(portable(query, urls=scope.urls()))
     assert [step[-1] for step in plan if step[2] == "u"] == ["Using index"]
+
+
+@pytest.mark.parametrize("database", ["mariadb", "mysql"], indirect=True)
+@pytest.mark.parametrize("is_upgraded", [False, True])
+def test_one_urls_records_are_found_without_reading_the_others(database, embedded, is_upgraded):
+    def rows_read():
+        counters = database.admin("SHOW GLOBAL STATUS LIKE 'Handler_read%next'")
+        return sum(int(value) for _, value in counters)
+
+    def answers(yard, **one):
+        return (
+            list(yard.records("line,url,status", source="log", **one)),
+            list(yard.export("url,hits,status:max,log.hits", where="status>0", **one)),
+            list(yard.top("status", by="hits", **one)),
+        )
+
+    if is_upgraded:
+        old_stores.put_on_server(2, database)
+    urls = [f"https://big.example/{n % 4000}" for n in range(12_000)]
+    yard = urlyard.open(database.url)
+    for each in (yard, embedded):
+        each.add(pl.DataFrame({"url": urls, "status": range(12_000)}), keep="all", source="log")
+    ((number,),) = yard.export("id", url=urls[7])
+    for one in ({"url": urls[7]}, {"id": number}):
+        before = rows_read()
+        assert answers(yard, **one) == answers(embedded, url=urls[7])
+        assert rows_read() - before < 4000

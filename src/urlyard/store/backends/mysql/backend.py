@@ -26,14 +26,14 @@ class MySQL(Server):
         wire = self._dial()
         try:
             collation = _COLLATIONS[supported_product(self.label, wire.version)]
-            session = MySQLSession(wire, self.label, collation, self._kill)
+            session = MySQLSession(wire, self.label, collation, self._kill, self.connect)
             lock_wait = math.ceil(min(max(self.settings.wait, 1), _DAY))
             # The sort settings let ORDER BY see the whole of the longest URL.
             session.execute(
                 f"""
                 SET NAMES utf8mb4 COLLATE {collation}, autocommit = 0,
                     sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION,NO_BACKSLASH_ESCAPES,ANSI_QUOTES',
-                    sql_safe_updates = 0, sql_big_selects = 1,
+                    sql_safe_updates = 0, sql_big_selects = 1, unique_checks = 1,
                     sql_select_limit = 18446744073709551615,
                     max_sort_length = 2100000, sort_buffer_size = 67108864,
                     tmp_table_size = 134217728, max_heap_table_size = 134217728,

@@ -1,25 +1,31 @@
 """The two ways to put many rows into MySQL."""
 
-from collections.abc import Iterator
-
 import polars as pl
 
+from urlyard.store.backends.server.session import has_digest
+from urlyard.store.backends.server.text import as_stored, tab_separated
 from urlyard.store.schema import Table
 from urlyard.support.frames import slices_of_size
 
 _STATEMENT_BYTES = 1_000_000
 
 
-def load_statement(table: Table, frame: pl.DataFrame) -> str:
-    names = ", ".join([*table.types, "@digest"] if _adds_digest(table, frame) else table.types)
+def load_statement(table: Table) -> str:
     return (
         f"LOAD DATA LOCAL INFILE 'urlyard' INTO TABLE {table.name} CHARACTER SET utf8mb4 "
-        f"FIELDS TERMINATED BY X'09' ESCAPED BY X'5C' LINES TERMINATED BY X'0A' ({names})"
-    ) + (" SET digest = unhex(@digest)" if _adds_digest(table, frame) else "")
+        "FIELDS TERMINATED BY X'09' ESCAPED BY X'5C' LINES TERMINATED BY X'0A' "
+        f"({table.column_list}"
+    ) + (", @digest) SET digest = unhex(@digest)" if has_digest(table) else ")")
 
 
-def insert_statements(table: Table, frame: pl.DataFrame, largest_packet: int) -> Iterator[str]:
+def data_to_load(table: Table, rows: pl.DataFrame) -> tuple[int, bytes]:
+    """How many rows there are, and their text."""
+    return rows.height, tab_separated(as_stored(table, rows))
+
+
+def insert_statements(table: Table, largest_packet: int, rows: pl.DataFrame) -> list[str]:
     """For a session with NO_BACKSLASH_ESCAPES."""
+    frame = as_stored(table, rows)
 
     def literal(name: str) -> pl.Expr:
         value = pl.col(name)
@@ -31,11 +37,10 @@ def insert_statements(table: Table, frame: pl.DataFrame, largest_packet: int) ->
             value = value.dt.strftime("'%F %T%.f'")
         return value.cast(pl.String).fill_null("NULL")
 
-    values = frame.select(pl.concat_str(map(literal, frame.columns), separator=","))
-    for part in slices_of_size(values, min(_STATEMENT_BYTES, largest_packet // 4)):
-        rows = part.to_series().str.join("),(").item()
-        yield f"INSERT INTO {table.name} ({', '.join(frame.columns)}) VALUES ({rows})"
-
-
-def _adds_digest(table: Table, frame: pl.DataFrame) -> bool:
-    return frame.width > len(table.columns)
+    # The server takes as long to parse a NULL as a number.
+    always = {column.name for column in table.columns if not column.nullable}
+    names = [each.name for each in frame if each.count() or each.name in always]
+    values = frame.select(pl.concat_str(map(literal, names), separator=","))
+    start = f"INSERT INTO {table.name} ({', '.join(names)}) VALUES"
+    parts = slices_of_size(values, min(_STATEMENT_BYTES, largest_packet // 4))
+    return [f"{start} ({part.to_series().str.join('),(').item()})" for part in parts]

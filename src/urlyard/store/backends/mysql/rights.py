@@ -21,7 +21,7 @@ _CHANGES = {
 def missing_grants(session: Session, plans: Plans) -> list[str]:
     lacking: list[str] = []
     for right, trial in _trials(plans):
-        if right not in lacking and _is_denied(session, trial):
+        if right not in lacking and is_denied(session, trial):
             lacking.append(right)
     if not lacking:
         return []
@@ -49,7 +49,7 @@ def _prepared(statement: str) -> Statement:
     return sql("PREPARE trial FROM {statement}", statement=statement)
 
 
-def _is_denied(session: Session, trial: Statement) -> bool:
+def is_denied(session: Session, trial: Statement) -> bool:
     try:
         session.execute(trial)
     except StoreError as error:

@@ -1,9 +1,11 @@
-"""MySQL's row packets to rows and frames. A packet is its cells, each led by its length."""
+"""MySQL's row packets to rows and frames."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from datetime import UTC, date, datetime
+from functools import reduce
+from operator import add
 from typing import TYPE_CHECKING, Any
 
 from pymysql.connections import TEXT_TYPES
@@ -11,13 +13,16 @@ from pymysql.constants import FIELD_TYPE, FLAG
 from pymysql.converters import decoders
 from pymysql.protocol import MysqlPacket
 
+from urlyard.store.backends.mysql.wire import HEADER_BYTES, Packets
 from urlyard.support.stream import Columns, Row
 
 if TYPE_CHECKING:
     import polars as pl
 
 _BINARY_CHARSET = 63
-_NULL, _TWO_BYTES, _THREE_BYTES = 251, 252, 253
+_NULL = 251
+_LENGTH_WIDTHS = {252: 2, 253: 3, 254: 8}
+"""After these marks, a cell's length takes so many more bytes. A lower one is the length."""
 _PYTHON_TYPES: dict[int, type] = {
     **dict.fromkeys((FIELD_TYPE.TINY, FIELD_TYPE.SHORT, FIELD_TYPE.INT24, FIELD_TYPE.LONG), int),
     FIELD_TYPE.LONGLONG: int,
@@ -43,11 +48,11 @@ def python_type(field: Any) -> type:
     return _PYTHON_TYPES.get(field.type_code, object)
 
 
-def to_rows(packets: list[bytes], fields: list[Any]) -> list[Row]:
+def to_rows(packets: Packets, fields: list[Any]) -> list[Row]:
     return _converted(packets, [_converter(field) for field in fields])
 
 
-def to_input_rows(packets: list[bytes], fields: list[Any]) -> list[Row]:
+def to_input_rows(packets: Packets, fields: list[Any]) -> list[Row]:
     """Of someone else's table, in a session whose zone is UTC."""
     return _converted(packets, [_input_converter(field) for field in fields])
 
@@ -67,10 +72,12 @@ def _input_converter(field: Any) -> Callable[[bytes], object]:
     return convert
 
 
-def _converted(packets: list[bytes], converters: list[Callable[[bytes], object]]) -> list[Row]:
+def _converted(packets: Packets, converters: list[Callable[[bytes], object]]) -> list[Row]:
     rows = []
-    for packet in packets:
-        read: Any = MysqlPacket(packet, "utf8").read_length_coded_string
+    packet: Any = MysqlPacket(packets.data, "utf8")
+    read = packet.read_length_coded_string
+    for start in packets.starts:
+        packet.rewind(start + HEADER_BYTES)
         rows.append(
             tuple([None if (cell := read()) is None else convert(cell) for convert in converters])
         )
@@ -94,37 +101,32 @@ def _converter(field: Any) -> Callable[[bytes], object]:
     return lambda cell: decode(cell.decode())
 
 
-def to_frame(packets: list[bytes], columns: Columns) -> pl.DataFrame:
+def to_frame(packets: Packets, columns: Columns) -> pl.DataFrame:
     """Cut a column at a time from all the packets, so that Python never sees a cell."""
     import polars as pl
 
     from urlyard.store.backends.server.text import cast_columns
 
-    def byte(offset: int) -> pl.Expr:
-        return pl.col("packet").bin.get(pl.col("at") + offset, null_on_oob=True).cast(pl.Int64)
-
-    lead, start, size = pl.col("lead"), pl.col("start"), pl.col("size")
-    frame = pl.DataFrame({"packet": pl.Series(packets, dtype=pl.Binary)})
-    frame = frame.with_columns(at=pl.repeat(0, pl.len(), dtype=pl.Int64))
+    whole = pl.Series([packets.data])
+    octets = whole.cast(pl.List(pl.UInt8)).explode()
+    at = pl.Series(packets.starts, dtype=pl.Int64) + HEADER_BYTES
     cells = []
     for index in range(len(columns)):
-        frame = frame.with_columns(lead=byte(0))
-        width, length = pl.lit(1), pl.when(lead < _NULL).then(lead).otherwise(0)
-        if (frame["lead"] > _NULL).any():
-            long_length = byte(1) + byte(2) * 256
-            width = lead.replace_strict({_TWO_BYTES: 3, _THREE_BYTES: 4, 254: 9}, default=1)
-            length = (
-                pl.when(lead <= _NULL)
-                .then(length)
-                .when(lead == _TWO_BYTES)
-                .then(long_length)
-                .when(lead == _THREE_BYTES)
-                .then(long_length + byte(3) * 256**2)
-                .otherwise(long_length + byte(3) * 256**2 + byte(4) * 256**3)
-            )
-        frame = frame.with_columns(start=pl.col("at") + width, size=length).with_columns(
-            cell=pl.when(lead != _NULL).then(pl.col("packet").bin.slice(start, size)),
-            at=start + size,
-        )
-        cells.append(frame["cell"].cast(pl.String).rename(str(index)))
+        lead = octets.gather(at).cast(pl.Int64)
+        is_filled = lead != _NULL
+        start, size = at + 1, lead * is_filled
+        for mark, width in _LENGTH_WIDTHS.items():
+            rows = (lead == mark).arg_true()
+            if rows.len():
+                first = start.gather(rows)
+                digits = (octets.gather(first + n).cast(pl.Int64) * 256**n for n in range(width))
+                size.scatter(rows, reduce(add, digits))
+                start.scatter(rows, first + width)
+        if is_filled.any():
+            cut = pl.lit(whole).first().bin.slice(pl.lit(start), pl.lit(size))
+            cell = pl.select(pl.when(is_filled).then(cut)).to_series()
+        else:
+            cell = whole.clear(len(at))
+        cells.append(cell.cast(pl.String).rename(str(index)))
+        at = start + size
     return cast_columns(pl.DataFrame(cells), columns)

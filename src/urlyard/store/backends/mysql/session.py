@@ -2,30 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing, suppress
+from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import pymysql
 from pymysql.constants import ER
 
-from urlyard.errors import StoreError
+from urlyard.errors import RightsError, StoreError
 from urlyard.store.backend import Plans
-from urlyard.store.backends.mysql import rights
+from urlyard.store.backends.mysql import drafts, rights
 from urlyard.store.backends.mysql.errors import NO_LOCAL_DATA, too_large, translated
 from urlyard.store.backends.mysql.rows import python_type, to_frame, to_input_rows, to_rows
-from urlyard.store.backends.mysql.user_sql import require_a_query
-from urlyard.store.backends.mysql.wire import Wire
-from urlyard.store.backends.server.errors import not_one_query
-from urlyard.store.backends.server.session import (
-    ServerSession,
-    indexed_columns,
-    retyped,
-    suits_polars,
-    unique_columns,
+from urlyard.store.backends.mysql.tables import (
+    COLUMN_TYPES,
+    LOOKUP_COLUMN,
+    LOOKUP_DEFINITION,
+    definition,
 )
+from urlyard.store.backends.mysql.user_sql import require_a_query
+from urlyard.store.backends.mysql.wire import Packets, Wire
+from urlyard.store.backends.server.errors import not_one_query
+from urlyard.store.backends.server.session import ServerSession, retyped, suits_polars
+from urlyard.store.backends.server.stand_ins import is_a_query
 from urlyard.store.schema import RECORD, TABLES, URL, VIEWS, ColumnType, Table, urls_view
-from urlyard.store.statement import Statement
+from urlyard.store.statement import Statement, render
+from urlyard.support.ahead import map_ahead
 from urlyard.support.forks import require_polars
 from urlyard.support.stream import Batch, Columns, FrameBatch, Stream, distinct_names
 
@@ -35,39 +40,37 @@ if TYPE_CHECKING:
 _BATCH_ROWS, _FRAME_ROWS, _BATCH_BYTES = 16_384, 131_072, 16_000_000
 _ROOMY_PACKET = 4_000_000
 """Holds any URL."""
-_COLUMN_TYPES = {
-    ColumnType.BIGINT: "BIGINT",
-    ColumnType.INTEGER: "INT",
-    ColumnType.BOOLEAN: "BOOLEAN",
-    ColumnType.TIME: "DATETIME",
-    ColumnType.PRECISE_TIME: "DATETIME(6)",
-    ColumnType.LABEL: "MEDIUMTEXT",
-    ColumnType.WORD: "VARCHAR(32)",
-    ColumnType.NAME: "VARCHAR(255)",
-    ColumnType.TEXT: "MEDIUMTEXT",
-}
+_NAMED_TABLE = re.compile(r"\b(?:FROM|JOIN|INTO|UPDATE)\s+(\w+)")
 _CAST_TYPES = {
     **dict.fromkeys(ColumnType, "CHAR"),
     **dict.fromkeys((ColumnType.BIGINT, ColumnType.INTEGER, ColumnType.BOOLEAN), "SIGNED"),
-    **{kind: _COLUMN_TYPES[kind] for kind in (ColumnType.TIME, ColumnType.PRECISE_TIME)},
+    **{kind: COLUMN_TYPES[kind] for kind in (ColumnType.TIME, ColumnType.PRECISE_TIME)},
 }
 
 
 class MySQLSession(ServerSession):
-    column_types = _COLUMN_TYPES
+    column_types = COLUMN_TYPES
     cast_types = _CAST_TYPES
     json_member_template = "json_unquote(json_extract({json}, '$.{name}'))"
-    # Invisible, so that SELECT * shows only text. MariaDB then insists on a default.
-    digest_type = "BINARY(16) NOT NULL DEFAULT '' INVISIBLE"
+    digest_literal = "X'{}'"
     digest_as_hex = "lower(hex(digest))"
     on_duplicate = "ON DUPLICATE KEY UPDATE"
 
-    def __init__(self, wire: Wire, label: str, collation: str, kill: Callable[[int], None]) -> None:
+    def __init__(
+        self,
+        wire: Wire,
+        label: str,
+        collation: str,
+        kill: Callable[[int], None],
+        connect: drafts.Connect,
+    ) -> None:
         super().__init__(label)
         self._wire = wire
         self._collation = collation
-        self._kill = kill
-        self._loads_data = wire.offers_data
+        self._kill, self._connect = kill, connect
+        self._loads_data = None if wire.offers_data else False
+        self._may_draft = self._reads_records_by_url = False
+        self._drafts: drafts.Drafts | None = None
         self.largest_packet = _ROOMY_PACKET
 
     def begin_reading(self) -> None:
@@ -77,12 +80,31 @@ class MySQLSession(ServerSession):
     def try_writing(self) -> bool:
         # Lock names are server-wide and short. InnoDB takes its snapshot at the first read.
         name = "concat('urlyard ', crc32(database()), ' ', left(database(), 40))"
-        return bool(self.count(f"SELECT get_lock({name}, 0)"))
+        if has_lock := bool(self.count(f"SELECT get_lock({name}, 0)")):
+            drafts.drop_drafts(self, self._connect)
+        return has_lock
+
+    def begin_new_store(self) -> None:
+        # To read its drafts, it needs a level that a binary log of statements does not allow.
+        if ("binlog_format", "STATEMENT") not in self.rows("SHOW VARIABLES LIKE 'binlog_format'"):
+            self.execute("COMMIT")
+            self.execute("SET SESSION TRANSACTION ISOLATION LEVEL READ UNCOMMITTED")
+            self._may_draft = True
+
+    def before_commit(self) -> None:
+        if self._drafts:
+            self._drafts.finish()
+        super().before_commit()
 
     def commit(self) -> None:
-        self.execute("COMMIT")
+        if self._drafts:
+            self._drafts.swap_in()
+        else:
+            self.execute("COMMIT")
         # The change is safe now, so nothing that follows may report it as failed.
         with suppress(StoreError):
+            if self._drafts:
+                drafts.drop_drafts(self, self._connect)
             for name in self._grown_tables():
                 self.execute(f"ANALYZE LOCAL TABLE {name}")
             # Hanging up frees it too, but a moment after the next writer may have asked.
@@ -92,6 +114,7 @@ class MySQLSession(ServerSession):
         if self._wire.busy:
             self.interrupt()
         self._wire.close()
+        self._end_drafts()
 
     def interrupt(self) -> None:
         self._kill(self._wire.thread_id)
@@ -105,8 +128,8 @@ class MySQLSession(ServerSession):
 
     def frames(self, statement: Statement, columns: Columns) -> Iterator[pl.DataFrame]:
         require_polars()
-        for packets in self._query(self._text_of(statement), _FRAME_ROWS)[1]:
-            yield to_frame(packets, columns)
+        batches = self._query(self._text_of(statement), _FRAME_ROWS)[1]
+        yield from map_ahead(partial(to_frame, columns=columns), batches)
 
     def user_query(self, sql: str) -> Stream:
         self._expect_users_sql(sql)
@@ -138,12 +161,32 @@ class MySQLSession(ServerSession):
         self, tables: Collection[Table] = TABLES, views: Collection[str] = VIEWS
     ) -> None:
         for table in tables:
-            self.execute(f"CREATE TABLE {self._definition(table)}")
+            self.execute(f"CREATE TABLE {definition(table, self._collation)}")
         # Given the choice, the planner starts from `host`, and must then sort every URL before it
         # sends the first. A filter on the host makes the join inner again.
         queries = VIEWS | {"urls": urls_view("LEFT JOIN")}
         for name in views:
             self.execute(f"CREATE SQL SECURITY INVOKER VIEW {name} AS {queries[name]}")
+
+    def add_missing_indexes(self) -> None:
+        # In two steps, since the server would copy the table to do both at once.
+        with suppress(RightsError):
+            if not self.rows(f"SHOW COLUMNS FROM record WHERE Field = '{LOOKUP_COLUMN}'"):
+                self.execute(f"ALTER TABLE record ADD {LOOKUP_DEFINITION}")
+            if not self._has_lookup_index():
+                self.execute(f"ALTER TABLE record ADD INDEX ({LOOKUP_COLUMN})")
+
+    def expect_few_urls(self, are_few: bool) -> None:
+        if self._reads_records_by_url:
+            del self._stand_ins[RECORD.name]
+        is_stored = RECORD.name not in self._stand_ins
+        self._reads_records_by_url = are_few and is_stored and self._has_lookup_index()
+        if self._reads_records_by_url:
+            columns = RECORD.column_list.replace("url_id", f"{LOOKUP_COLUMN} AS url_id")
+            self.stand_in(RECORD.name, f"SELECT {columns} FROM {self.qualified(RECORD.name)}")
+
+    def _has_lookup_index(self) -> bool:
+        return bool(self.rows(f"SHOW INDEX FROM record WHERE Column_name = '{LOOKUP_COLUMN}'"))
 
     def missing_grants(self, plans: Plans) -> list[str]:
         return rights.missing_grants(self, plans)
@@ -162,51 +205,73 @@ class MySQLSession(ServerSession):
         return "'" + text.replace("'", "''") + "'"
 
     def _create_temporary(self, table: Table) -> None:
-        self.execute(f"CREATE TEMPORARY TABLE {self._definition(table)}")
+        self.execute(f"CREATE TEMPORARY TABLE {definition(table, self._collation)}")
 
     def _drop_temporary(self, table: Table) -> None:
         self.execute(f"DROP TEMPORARY TABLE {table.name}")
 
-    def _definition(self, table: Table) -> str:
-        parts = self._column_definitions(table)
-        if table.key:
-            parts.append(f"PRIMARY KEY ({', '.join(table.key)})")
+    def _text_of(self, statement: Statement) -> str:
+        if self._drafts:
+            text = render(statement, lambda _: "''")
+            names = {*_NAMED_TABLE.findall(text)}
+            reads_drafts = any(map(self._drafts.holds, names))
+            # Only a query sees a stand-in, and not through a view.
+            if names & VIEWS.keys() or (reads_drafts and not is_a_query(text)):
+                given_up, self._drafts = self._drafts, None
+                self._stand_ins.clear()
+                with closing(given_up):
+                    given_up.give_back()
+            elif reads_drafts:
+                self._drafts.wait()
+        return super()._text_of(statement)
+
+    def _copy(self, table: Table, parts: Iterable[pl.DataFrame]) -> None:
+        from urlyard.store.backends.mysql import bulk
+
+        if self._may_draft and self._appended.total() >= drafts.ROWS_WORTH_DRAFTING:
+            self._may_draft, self._drafts = False, drafts.Drafts(self)
+            if not self._drafts.start(self._connect):
+                self._end_drafts()
+        if self._drafts and table in TABLES and not table.is_small:
+            for part in parts:
+                self._drafts.append(table, part)
+        elif self._can_load_data(table):
+            for count, text in map_ahead(partial(bulk.data_to_load, table), parts):
+                self._load_data(table, text, count)
         else:
-            # Replication needs a key, and many hosted servers refuse a table without one.
-            parts.append("row_id BIGINT NOT NULL AUTO_INCREMENT INVISIBLE PRIMARY KEY")
-        if unique := unique_columns(table):
-            parts.append(f"UNIQUE ({', '.join(unique)})")
-        # Given this index, the planner fetches all records URL by URL, and thrashes its cache.
-        unwanted = "url_id" if table is RECORD else None
-        parts += [f"INDEX ({name})" for name in indexed_columns(table) if name != unwanted]
-        return (
-            f"{table.name} ({', '.join(parts)}) ENGINE = InnoDB ROW_FORMAT = DYNAMIC "
-            f"CHARACTER SET utf8mb4 COLLATE {self._collation}"
-        )
+            spell = partial(bulk.insert_statements, table, self.largest_packet)
+            for statement in chain.from_iterable(map_ahead(spell, parts)):
+                self._query(statement, _BATCH_ROWS)
 
-    def _copy(self, table: Table, frame: pl.DataFrame) -> None:
-        from urlyard.store.backends.mysql.bulk import insert_statements
+    def _end_drafts(self) -> None:
+        if self._drafts:
+            self._drafts.close()
+            self._drafts = None
 
-        self._loads_data = self._loads_data and self._load_data(table, frame)
-        if not self._loads_data:
-            for statement in insert_statements(table, frame, self.largest_packet):
-                self.execute(statement)
-
-    def _load_data(self, table: Table, frame: pl.DataFrame) -> bool:
-        """False if the server does not allow it."""
+    def _can_load_data(self, table: Table) -> bool:
+        """Tried with no rows, since a proxy may refuse what its server allows."""
         from urlyard.store.backends.mysql.bulk import load_statement
-        from urlyard.store.backends.server.text import tab_separated
+
+        if self._loads_data is None:
+            self._skip_unread()
+            with translated(self.label):
+                try:
+                    self._wire.send(load_statement(table))
+                    self._loads_data = True
+                except pymysql.Error as error:
+                    if error.args[0] not in NO_LOCAL_DATA:
+                        raise
+        self._loads_data = bool(self._loads_data)
+        return self._loads_data
+
+    def _load_data(self, table: Table, text: bytes, count: int) -> None:
+        from urlyard.store.backends.mysql.bulk import load_statement
 
         self._skip_unread()
         with translated(self.label):
-            try:
-                self._wire.send(load_statement(table, frame), tab_separated(frame))
-            except pymysql.Error as error:
-                if error.args[0] in NO_LOCAL_DATA:
-                    return False
-                raise
+            self._wire.send(load_statement(table), text)
         # LOCAL implies IGNORE: a row that is dropped or cut short earns only a warning.
-        if self._wire.warnings or self._wire.affected_rows != frame.height:
+        if self._wire.warnings or self._wire.affected_rows != count:
             with translated(self.label):
                 causes = [text for _, text in self._wire.last_warnings()[:1]]
             raise StoreError(
@@ -214,12 +279,11 @@ class MySQLSession(ServerSession):
                 f"({''.join(causes) or 'some went missing'}), so nothing was changed. "
                 "Run `urlyard check`."
             )
-        return True
 
     def _query(
         self, sql: str, most_rows: int, *, from_user: bool = False
-    ) -> tuple[list[Any], Iterator[list[bytes]]]:
-        def batches() -> Iterator[list[bytes]]:
+    ) -> tuple[list[Any], Iterator[Packets]]:
+        def batches() -> Iterator[Packets]:
             with translated(self.label, from_user=from_user):
                 yield from self._wire.packets(most_rows, _BATCH_BYTES) if fields else ()
                 warned = dict(self._wire.last_warnings()) if fields else {}
@@ -243,19 +307,19 @@ class MySQLSession(ServerSession):
         names = distinct_names([field.name for field in fields])
         columns = dict(zip(names, map(python_type, fields), strict=True))
 
-        def decode(packets: list[bytes]) -> Batch:
-            if not from_user and suits_polars(columns, len(packets)):
+        def decode(packets: Packets) -> Batch:
+            if not from_user and suits_polars(columns, len(packets.starts)):
                 return FrameBatch(to_frame(packets, columns))
             return to_rows(packets, fields)
 
         return Stream(columns, map(decode, batches))
 
 
-def _once_complete(batches: Iterator[list[bytes]]) -> Iterator[list[bytes]]:
+def _once_complete(batches: Iterator[Packets]) -> Iterator[Packets]:
     """Hand out nothing of a result that may turn out wrong at its end."""
     from urlyard.support.spill_file import SpilledObjects
 
-    with closing(SpilledObjects[list[bytes]]()) as held:
+    with closing(SpilledObjects[Packets]()) as held:
         for batch in batches:
             held.put(batch)
         yield from held

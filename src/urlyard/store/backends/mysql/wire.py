@@ -7,7 +7,7 @@ So rows are read through two private names, `_result` and `_rfile`, and the vers
 import socket
 import ssl
 from collections.abc import Iterator
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 import pymysql
 from pymysql.connections import MAX_PACKET_LEN
@@ -16,9 +16,20 @@ from pymysql.protocol import EOFPacketWrapper, MysqlPacket
 
 from urlyard.store.backends.mysql.errors import CLEAR_PASSWORD_REFUSED
 
+HEADER_BYTES = 4
+"""Three for the size of what follows, and a serial number."""
 _DATA_PACKET_BYTES = 16 * 1024
+_READ_BYTES = 256 * 1024
 _END, _ERROR = 0xFE, 0xFF
 _CLEAR_LOGINS = ("mysql_clear_password", "dialog")
+
+
+class Packets(NamedTuple):
+    """Rows as they came. Each has a header, and then its cells, each led by its length."""
+
+    data: bytes
+    starts: list[int]
+    """Of each row's header."""
 
 
 class _Refusal:
@@ -89,39 +100,53 @@ class Wire:
         self.warnings = result.warning_count
         return result.fields if self.busy else []
 
-    def packets(self, most_rows: int, most_bytes: int) -> Iterator[list[bytes]]:
-        """The rows as they came, undecoded, in batches."""
-        read = self._connection._rfile.read
-        batch: list[bytes] = []
-        held = 0
+    def packets(self, most_rows: int, most_bytes: int) -> Iterator[Packets]:
+        """The rows, undecoded, in batches that end once they have reached either bound."""
+        data, starts = bytearray(), list[int]()
         try:
-            while True:
-                size = int.from_bytes(read(4)[:3], "little")
-                packet = read(size)
-                while size and not size % MAX_PACKET_LEN:
-                    more = int.from_bytes(read(4)[:3], "little")
-                    packet += read(more)
-                    size += more
-                    if not more:
-                        break
-                if not size or len(packet) < size:
-                    raise ConnectionResetError
-                if packet[0] >= _END and size < MAX_PACKET_LEN:
-                    break
-                batch.append(packet)
-                held += size
-                if held >= most_bytes or len(batch) == most_rows:
-                    yield batch
-                    batch, held = [], 0
+            while not (end := self._read_more(data, starts)):
+                if len(starts) >= most_rows or len(data) >= most_bytes:
+                    yield Packets(bytes(data), starts)
+                    data, starts = bytearray(), []
         except OSError as error:
             raise pymysql.OperationalError(CR.CR_SERVER_LOST, "Lost connection") from error
         self.busy = False
-        if packet[0] == _ERROR:
-            MysqlPacket(packet, "utf8").raise_for_error()
-        end: Any = EOFPacketWrapper(MysqlPacket(packet, "utf8"))
-        self.warnings = end.warning_count
-        if batch:
-            yield batch
+        if end[0] == _ERROR:
+            MysqlPacket(end, "utf8").raise_for_error()
+        summary: Any = EOFPacketWrapper(MysqlPacket(end, "utf8"))
+        self.warnings = summary.warning_count
+        if starts:
+            yield Packets(bytes(data), starts)
+
+    def _read_more(self, data: bytearray, starts: list[int]) -> bytes | None:
+        """Add the rows that have arrived. Gives the packet that ends them, if that has too."""
+        at = len(data)
+        data += self._read(HEADER_BYTES) + self._connection._rfile.read1(_READ_BYTES)
+        while at < len(data):
+            last_header = len(data) - HEADER_BYTES
+            # This is all that Python does for each row.
+            while at <= last_header:
+                starts.append(at)
+                at += HEADER_BYTES + data[at] + data[at + 1] * 256 + data[at + 2] * 65_536
+            # The rest of a packet, or of a header.
+            data += self._read((at if at >= len(data) else at + HEADER_BYTES) - len(data))
+        last = starts[-1] + HEADER_BYTES
+        size = len(data) - last
+        if size < MAX_PACKET_LEN and data[last] >= _END:
+            end = bytes(data[last:])
+            del data[starts.pop() :]
+            return end
+        # A row that fills its packet goes on in the next.
+        while size == MAX_PACKET_LEN:
+            size = int.from_bytes(self._read(HEADER_BYTES)[:3], "little")
+            data += self._read(size)
+        return None
+
+    def _read(self, size: int) -> bytes:
+        data: bytes = self._connection._rfile.read(size)
+        if len(data) < size:
+            raise ConnectionResetError
+        return data
 
     def last_warnings(self) -> list[tuple[int, str]]:
         """The code and text of each."""

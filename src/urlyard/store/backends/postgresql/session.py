@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from itertools import count
 from typing import TYPE_CHECKING, Any
@@ -16,26 +16,30 @@ from urlyard.store.backends.postgresql.errors import translated
 from urlyard.store.backends.postgresql.rows import (
     Numeric,
     as_columns,
+    copied_runs,
     result_columns,
     with_whole_numbers,
 )
 from urlyard.store.backends.server.errors import not_one_query
 from urlyard.store.backends.server.session import (
     ServerSession,
+    column_definitions,
     indexed_columns,
     retyped,
+    stored_columns,
     unique_columns,
 )
 from urlyard.store.backends.server.sql import query_verb
 from urlyard.store.schema import SIGHTING, TABLES, VIEWS, ColumnType, Table
 from urlyard.store.statement import Statement, sql
+from urlyard.support.ahead import map_ahead
 from urlyard.support.forks import require_polars
 from urlyard.support.stream import Columns, Row, Stream, row_batches
 
 if TYPE_CHECKING:
     import polars as pl
 
-_ROWS_A_FETCH, _ROWS_A_CHUNK, _FRAME_BYTES = 16_384, 32, 12_000_000
+_ROWS_A_FETCH, _ROWS_A_CHUNK = 16_384, 32
 _WRITER_LOCK = int.from_bytes(b"urlyard")
 _QUOTED = r"""\b[eE]'(?:[^'\\]|\\.)*'|'[^']*'|"[^"]*"|\$(\w*)\$.*?\$\1\$"""
 _COLUMN_TYPES = {
@@ -55,7 +59,7 @@ class PostgreSQLSession(ServerSession):
     column_types = _COLUMN_TYPES
     cast_types = _CAST_TYPES
     json_member_template = "({json})::json ->> '{name}'"
-    digest_type = "uuid NOT NULL"
+    digest_literal = "'{}'"
     digest_as_hex = "replace(digest::text, '-', '')"
     on_duplicate = "ON CONFLICT ({key}) DO UPDATE SET"
 
@@ -64,12 +68,16 @@ class PostgreSQLSession(ServerSession):
         connection.adapters.register_loader("numeric", Numeric)
         self._connection = connection
         self._cursor_numbers = count()
+        self._fresh_tables: Collection[Table] = ()
+        """Those of a new store, which nobody else can see yet."""
+        self._keys_due: list[str] = []
         self._indexes_due: list[str] = []
         # All local to the transaction, like the lock, so that a connection pooler does no harm.
         self._settings = f"""
             SET LOCAL lock_timeout = {lock_wait * 1000:.0f}; SET LOCAL DateStyle = ISO;
             SET LOCAL standard_conforming_strings = on; SET LOCAL cursor_tuple_fraction = 1;
-            SET LOCAL work_mem = '64MB'; SET LOCAL jit = off
+            SET LOCAL work_mem = '64MB'; SET LOCAL maintenance_work_mem = '256MB';
+            SET LOCAL jit = off
         """
 
     def begin_reading(self) -> None:
@@ -90,7 +98,8 @@ class PostgreSQLSession(ServerSession):
         return False
 
     def before_commit(self) -> None:
-        self._build_indexes()
+        self._build(self._keys_due)
+        self._build(self._indexes_due)
         for name in self._grown_tables():
             query = "SELECT reltuples FROM pg_class WHERE oid = {name}::regclass"
             known = self.count(sql(query, name=name))
@@ -125,24 +134,20 @@ class PostgreSQLSession(ServerSession):
 
         from urlyard.store.backends.server.text import cast_columns
 
+        # The header keeps a first value from being taken for a byte order mark.
+        header = ",".join(map(str, range(len(columns)))).encode() + b"\n"
+
         def runs() -> Iterator[bytes]:
             query = f"COPY ({self._text_of(statement)}) TO STDOUT (FORMAT csv)".encode()
-            # The header keeps a first value from being taken for a byte order mark.
-            header = ",".join(map(str, range(len(columns)))).encode() + b"\n"
-            run = bytearray(header)
-            with translated(self.label), self._connection.cursor().copy(query) as rows:
-                for row in rows:
-                    run += row
-                    if len(run) >= _FRAME_BYTES:
-                        yield bytes(run)
-                        run = bytearray(header)
-            if len(run) > len(header):
-                yield bytes(run)
+            with translated(self.label), self._connection.cursor().copy(query) as copy:
+                yield from copied_runs(copy, header)
+
+        def read(run: bytes) -> pl.DataFrame:
+            return cast_columns(pl.read_csv(run, infer_schema=False), columns)
 
         require_polars()
         self._skip_unread()
-        for run in self._in_turn(runs()):
-            yield cast_columns(pl.read_csv(run, infer_schema=False), columns)
+        yield from map_ahead(read, self._in_turn(runs()))
 
     def user_query(self, sql: str) -> Stream:
         if query_verb(sql, _QUOTED) not in ("explain", "show", "describe", "desc"):
@@ -162,16 +167,19 @@ class PostgreSQLSession(ServerSession):
     def create_tables(
         self, tables: Collection[Table] = TABLES, views: Collection[str] = VIEWS
     ) -> None:
+        if SIGHTING in tables:
+            self._fresh_tables = tables
         for table in tables:
             name = table.name
-            self.execute(f"CREATE TABLE {name} ({', '.join(self._column_definitions(table))})")
+            self.execute(f"CREATE TABLE {_definition(table)}")
             # Under a publication, rows can be deleted only by a key or by all their columns.
             self.execute(f"ALTER TABLE {name} REPLICA IDENTITY FULL")
             if table.key:
-                self._indexes_due += [f"ALTER TABLE {name} REPLICA IDENTITY DEFAULT"]
-            for kind, columns in (("PRIMARY KEY", table.key), ("UNIQUE", unique_columns(table))):
-                if columns:
-                    self._indexes_due += [f"ALTER TABLE {name} ADD {kind} ({', '.join(columns)})"]
+                key = f"ADD PRIMARY KEY ({', '.join(table.key)}), REPLICA IDENTITY DEFAULT"
+                self._keys_due.append(f"ALTER TABLE {name} {key}")
+            if unique := unique_columns(table):
+                due = self._keys_due if table.unique else self._indexes_due
+                due.append(f"ALTER TABLE {name} ADD UNIQUE ({', '.join(unique)})")
             self._indexes_due += [
                 f"CREATE INDEX ON {name} ({each})" for each in indexed_columns(table)
             ]
@@ -187,16 +195,16 @@ class PostgreSQLSession(ServerSession):
     def qualified(self, name: str) -> str:
         return f"{self.rows('SELECT quote_ident(current_schema())')[0][0]}.{name}"
 
-    def _build_indexes(self) -> None:
+    def _build(self, due: list[str]) -> None:
         """As late as can be: sorting loaded rows is far quicker than adding them one by one."""
-        if self._indexes_due:
-            self.execute(";".join(["CLOSE ALL", *self._indexes_due]))
-            self._indexes_due = []
+        if due:
+            self.execute(";".join(["CLOSE ALL", *due]))
+            due.clear()
 
     def _create_temporary(self, table: Table) -> None:
-        self._build_indexes()
-        columns = ", ".join(self._column_definitions(table))
-        self.execute(f"CREATE TEMPORARY TABLE {table.name} ({columns})")
+        # A load finds what it has stored by id or by name. The other indexes can wait.
+        self._build(self._keys_due)
+        self.execute(f"CREATE TEMPORARY TABLE {_definition(table)}")
 
     def _analyse_temporary(self, table: Table) -> None:
         self.execute(f"ANALYZE pg_temp.{table.name}")
@@ -204,13 +212,19 @@ class PostgreSQLSession(ServerSession):
     def _drop_temporary(self, table: Table) -> None:
         self.execute(f"DROP TABLE pg_temp.{table.name}")
 
-    def _copy(self, table: Table, frame: pl.DataFrame) -> None:
-        from urlyard.store.backends.server.text import tab_separated
+    def _copy(self, table: Table, parts: Iterable[pl.DataFrame]) -> None:
+        from urlyard.store.backends.server.text import as_stored, tab_separated
 
-        statement = f"COPY {table.name} ({', '.join(frame.columns)}) FROM STDIN".encode()
+        options = ""
+        if table in self._fresh_tables:
+            # Spares the server writing each page again, to mark its rows as committed.
+            options = "(FREEZE)"
+            self.execute("CLOSE ALL")
+        statement = f"COPY {table.name} ({stored_columns(table)}) FROM STDIN {options}".encode()
         self._skip_unread()
         with translated(self.label), self._connection.cursor().copy(statement) as copy:
-            copy.write(tab_separated(frame))
+            for text in map_ahead(lambda part: tab_separated(as_stored(table, part)), parts):
+                copy.write(text)
 
     def _quote(self, text: str) -> str:
         with translated(self.label):
@@ -246,6 +260,10 @@ class PostgreSQLSession(ServerSession):
         if not cursor.description:
             raise not_one_query()
         return with_whole_numbers(cursor, batches)
+
+
+def _definition(table: Table) -> str:
+    return f"{table.name} ({', '.join(column_definitions(table, _COLUMN_TYPES, 'uuid NOT NULL'))})"
 
 
 class _Cursor(psycopg.ServerCursor[Row]):

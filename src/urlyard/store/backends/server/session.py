@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
+from hashlib import sha256
 from typing import TYPE_CHECKING, TypeVar
 
 from urlyard.store.backend import Session
 from urlyard.store.backends.server.stand_ins import with_stand_ins
 from urlyard.store.schema import TABLES, URL, Column, ColumnType, Table
-from urlyard.store.statement import Statement, render
+from urlyard.store.statement import Sql, Statement, joined, render, sql
 from urlyard.support.forks import polars_works
 from urlyard.support.stream import SLICE_ROWS, Columns, Row, Stream, ZonedTime
 
@@ -27,14 +28,15 @@ URL_KEY = ("host_id", "digest")
 _SOUGHT_URL = Table(
     "sought_url", (Column("n", ColumnType.BIGINT), Column("host_id", ColumnType.BIGINT))
 )
-_BYTES_AT_ONCE = 16_000_000
+_BYTES_AT_ONCE = 4_000_000
 _ROWS_WORTH_ANALYSING = 1000
 
 
 class ServerSession(Session):
     keeps_host_counts = True
     column_types: Mapping[ColumnType, str]
-    digest_type: str
+    digest_literal: str
+    """A template for a digest, given in hex."""
     on_duplicate: str
     """What leads the assignments of an upsert."""
 
@@ -77,8 +79,8 @@ class ServerSession(Session):
     def _quote(self, text: str) -> str: ...
 
     @abstractmethod
-    def _copy(self, table: Table, frame: pl.DataFrame) -> None:
-        """Bulk-copy a frame of bounded size into the columns of the same names."""
+    def _copy(self, table: Table, parts: Iterable[pl.DataFrame]) -> None:
+        """Bulk-copy frames of bounded size, which are still to be passed through `as_stored`."""
 
     @abstractmethod
     def _create_temporary(self, table: Table) -> None: ...
@@ -90,16 +92,12 @@ class ServerSession(Session):
         """Tell the planner about the staged rows, where it would not notice them."""
 
     def append(self, table: Table, frame: pl.DataFrame) -> None:
-        from urlyard.store.backends.server.text import url_digests
         from urlyard.support.frames import slices_of_size
 
         if not frame.height:
             return
-        names = list(table.types)
-        for part in slices_of_size(frame, _BYTES_AT_ONCE):
-            digests = [url_digests(part["url"])] if _has_digest(table) else []
-            self._copy(table, part.select(names).hstack(digests))
         self._appended[table.name] += frame.height
+        self._copy(table, slices_of_size(frame, _BYTES_AT_ONCE))
         if self.watcher:
             self.watcher.appended(table, frame)
 
@@ -155,18 +153,22 @@ class ServerSession(Session):
                     self.watcher.found(found)
                 yield found.drop("host_id")
 
+    def ids_by_index(self, urls: Collection[tuple[str, str]]) -> list[int]:
+        tests = (
+            sql(
+                "u.host_id = (SELECT id FROM host WHERE name = {host}) AND u.digest = {digest}",
+                host=host,
+                digest=Sql((self.digest_literal.format(sha256(url.encode()).hexdigest()[:32]),)),
+            )
+            for host, url in urls
+        )
+        each = (sql("SELECT u.id FROM url u WHERE {test}", test=test) for test in tests)
+        return [number for (number,) in self.rows(joined(" UNION ALL ", each))] if urls else []
+
     def _grown_tables(self) -> list[str]:
         """Those that need new statistics, or the next question is planned for them as they were."""
         names = (table.name for table in TABLES)
         return [name for name in names if self._appended[name] >= _ROWS_WORTH_ANALYSING]
-
-    def _column_definitions(self, table: Table) -> list[str]:
-        definitions = [
-            f"{column.name} {self.column_types[column.kind]}"
-            + ("" if column.nullable else " NOT NULL")
-            for column in table.columns
-        ]
-        return [*definitions, f"digest {self.digest_type}"] if _has_digest(table) else definitions
 
     def _in_turn(self, parts: Iterator[Part]) -> Iterator[Part]:
         """Hand out a result that occupies the connection until it has been read."""
@@ -189,6 +191,14 @@ class ServerSession(Session):
         self._unread = None
 
 
+def column_definitions(table: Table, types: Mapping[ColumnType, str], digest: str) -> list[str]:
+    definitions = [
+        f"{column.name} {types[column.kind]}" + ("" if column.nullable else " NOT NULL")
+        for column in table.columns
+    ]
+    return [*definitions, f"digest {digest}"] if has_digest(table) else definitions
+
+
 def unique_columns(table: Table) -> tuple[str, ...]:
     return URL_KEY if table is URL else table.unique
 
@@ -198,8 +208,12 @@ def indexed_columns(table: Table) -> list[str]:
     return [name for name in table.indexed if name not in unique_columns(table)[:1]]
 
 
-def _has_digest(table: Table) -> bool:
-    return table in (URL, _SOUGHT_URL)
+def has_digest(table: Table) -> bool:
+    return table.columns in (URL.columns, _SOUGHT_URL.columns)
+
+
+def stored_columns(table: Table) -> str:
+    return table.column_list + ", digest" * has_digest(table)
 
 
 def suits_polars(columns: Columns, rows: int) -> bool:

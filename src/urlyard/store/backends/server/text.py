@@ -2,10 +2,11 @@
 
 import io
 from datetime import date, datetime
-from hashlib import sha256
 
 import polars as pl
 
+from urlyard.store.backends.server.session import has_digest
+from urlyard.store.schema import Table
 from urlyard.support.frames import frame_schema
 from urlyard.support.stream import Columns
 
@@ -13,10 +14,19 @@ _TIME = "%Y-%m-%d %H:%M:%S"
 _SPECIAL = {"\\": r"\\", "\t": r"\t", "\n": r"\n", "\r": r"\r"}
 
 
+def as_stored(table: Table, frame: pl.DataFrame) -> pl.DataFrame:
+    """The table's columns in their order, and last the digest of any that has one."""
+    if not has_digest(table):
+        return frame.select(*table.types)
+    return frame.select(*table.types, digest=url_digests(frame["url"]))
+
+
 def url_digests(urls: pl.Series) -> pl.Series:
     """The first 128 bits of each URL's SHA-256, in hex. No server can index a whole URL."""
-    digests = [sha256(url).hexdigest() for url in urls.cast(pl.Binary).to_list()]
-    return pl.Series("digest", digests, dtype=pl.String).str.head(32)
+    import polars_hash
+
+    digest = polars_hash.col("url").chash.sha2_256().str.head(32)
+    return urls.to_frame("url").select(digest=digest).to_series()
 
 
 def tab_separated(frame: pl.DataFrame) -> bytes:

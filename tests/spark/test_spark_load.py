@@ -1,29 +1,27 @@
 """Loads on a real cluster, held against the embedded store."""
 
-import bz2
 import gzip
 import json
-import lzma
 import os
 import random
 import signal
 import subprocess
-import tarfile
 import time
+import zipfile
 import zlib
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
 import polars as pl
 import pytest
+from support import old_stores
 
 import urlyard
 
 pytest.importorskip("pyspark")
 
-from urlyard.spark import rewriting, routes, tables, tasks
+from urlyard.spark import entries, gathering, load, pieces, tables, tasks
 
 AWKWARD = (
     b"\xef\xbb\xbf# before the heading\n\nURL\r\n"
@@ -34,9 +32,12 @@ AWKWARD = (
     b"http://bad\x00host/\nurl\nmailto:ann@example.com\nshop.example.org/cart\n"
     + "https://例え.jp/東京.HTML\nhttp://[2001:db8::1]/\nhttp://192.0.2.7/v1.2\n".encode()
 )
+# A file is cut only beyond its first MiB, which long lines fill quickly.
+FILLER = "x" * 400
+LOGS = {"source": "logs", "base": "https://big.example"}
 
 
-def lines(seed, count):
+def urls(seed, count):
     """Half are on one host; some repeat, and some are no URLs."""
     rng = random.Random(seed)
     for _ in range(count):
@@ -45,44 +46,75 @@ def lines(seed, count):
         yield rng.choices([url, url.upper(), f"{url}.pdf?q=1", "http://"], [90, 4, 5, 1])[0]
 
 
-def text(seed, count):
-    return "".join(f"{line}\n" for line in lines(seed, count)).encode()
+def listed(seed, count):
+    return "".join(f"{url}\n# {FILLER}\n" for url in urls(seed, count)).encode()
+
+
+def log(start, stop):
+    return "".join(
+        f"10.0.0.{n % 9} - - [03/Nov/2026:{n // 3600:02}:{n // 60 % 60:02}:{n % 60:02} +0000] "
+        f'"GET /{n % 3000} HTTP/1.1" {200 + n % 2} {n} "-" "{FILLER}"\n'
+        if n % 700
+        else f"junk {n}\n\n"
+        for n in range(start + 1, stop + 1)
+    )
+
+
+def w3c(*orders):
+    def section(fields):
+        rows = (
+            {"cs-host": "iis.example", "cs-uri-stem": f"/{n}", "x": FILLER} for n in range(1900)
+        )
+        lines = (" ".join(row[name] for name in fields.split()) for row in rows)
+        return "\n".join([f"#Fields: {fields}", *lines, ""])
+
+    return "".join(map(section, orders))
 
 
 def contents(yard):
-    """All that a store holds, but ids and the lines of sightings."""
+    """All that a store holds. Of the ids of hosts and URLs, only their order counts."""
     queries = {
-        "urls": "SELECT * EXCLUDE (id, host_id) FROM urls",
-        "hosts": "SELECT * EXCLUDE (id) FROM host",
-        "hits": """SELECT u.url, o.name, i.name, s.spelling, s.hits FROM sighting s
-            JOIN urls u ON u.id = s.url_id JOIN input i ON i.id = s.input_id
-            JOIN source o ON o.id = i.source_id""",
-        "rejects": "SELECT name, line, reason, text FROM reject JOIN input ON id = input_id",
-        "inputs": "SELECT name, accepted, rejected, skipped FROM input",
+        "urls": "SELECT * EXCLUDE (id, host_id) FROM urls ORDER BY id",
+        "hosts": "SELECT * EXCLUDE (id) FROM host ORDER BY id",
+        "inputs": "SELECT * EXCLUDE (loaded_at) FROM input ORDER BY id",
     }
-    with urlyard.open(yard.name) as local:
-        return {name: sorted(map(tuple, local.sql(q)), key=repr) for name, q in queries.items()}
+    for table in ("sighting", "record"):
+        joined = f"FROM {table} t LEFT JOIN urls u ON u.id = url_id"
+        queries[table] = f"SELECT t.* EXCLUDE (url_id), url {joined} ORDER BY ALL"
+    for table in ("source", "reject", "kept_column", "urlyard_extent", "urlyard_trace"):
+        queries[table] = f"FROM {table} ORDER BY ALL"
+    with yard._store.read() as session:
+        return {name: session.rows(query) for name, query in queries.items()}
 
 
-def ids(yard):
-    with urlyard.open(yard.name) as local:
-        return {*map(tuple, local.sql("SELECT url, id, host_id FROM urls"))}
+def assert_alike(yard, embedded):
+    ours, theirs = contents(yard), contents(embedded)
+    for name in ours:
+        differing = [
+            pair for pair in zip(ours[name], theirs[name], strict=False) if len({*pair}) > 1
+        ]
+        assert (name, len(ours[name]), differing[:2]) == (name, len(theirs[name]), [])
 
 
-def totals(summary):
-    inputs = [(each.name, each.source, each.already_loaded) for each in summary.inputs]
-    return replace(summary, left_out=(), inputs=inputs)
+def folder_of(yard):
+    return Path(yard.name.removeprefix("parquet:"))
 
 
-def manifest(yard):
-    return json.loads((Path(yard.name.removeprefix("parquet:")) / "manifest.json").read_text())
+def files_of(yard, table):
+    return json.loads((folder_of(yard) / "manifest.json").read_text())["tables"][table]
+
+
+def assert_only_live_files(yard):
+    manifest = json.loads((folder_of(yard) / "manifest.json").read_text())["tables"]
+    live = {folder_of(yard) / part["path"] for parts in manifest.values() for part in parts}
+    assert set(folder_of(yard).glob("*/*")) == live
 
 
 @pytest.fixture(scope="module", autouse=True)
 def small_is_large():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(routes, "LARGE_BYTES", 4_000)
-        patch.setattr(tables, "ROWS_A_FILE", 4_000)
+        patch.setattr(pieces, "MOST_BYTES", 600_000)
+        patch.setattr(tables, "ROWS_A_FILE", 9000)
         yield
 
 
@@ -92,213 +124,133 @@ def yard(cluster, tmp_path):
 
 
 @pytest.fixture(scope="module")
-def twice(cluster, tmp_path_factory):
-    """Two successive loads into both kinds of store, by every route that a local file can take."""
-    folder = tmp_path_factory.mktemp("odd [name]=1 %41")
-    (folder / "cut up.txt").write_bytes(AWKWARD + text(1, 20_000) + b"http://" + b"x" * 2_200_000)
-    more = folder / "more"
-    more.mkdir()
-    (more / "_hidden.txt").write_bytes(text(2, 500))
-    (more / "a.txt.gz").write_bytes(gzip.compress(AWKWARD + text(3, 3_000)))
-    (more / "b.bz2").write_bytes(bz2.compress(text(4, 3_000)))
-    (more / "c.xz").write_bytes(lzma.compress(text(5, 100)))
-    (more / "d.csv").write_text("title,link\nA,https://example.net/a\nB,nothing\n")
-    (more / "empty").touch()
-    table = {"n": range(3_003), "url": [*lines(6, 3_000), None, "http://a.example/\\x80", " "]}
-    pl.DataFrame(table).write_parquet(more / "e.parquet")
-    spark = urlyard.open(f"parquet:{folder / 'store'}", spark=cluster)
-    embedded = urlyard.open(folder / "store.duckdb")
-    first = [each.load(folder / "cut up.txt", source="one") for each in (spark, embedded)]
-    first_ids, first_files = ids(spark), manifest(spark)["tables"]["url"]
-    second = [each.load(more, source="two") for each in (spark, embedded)]
+def mixed(cluster, tmp_path_factory):
+    """One load of many kinds of file, into both kinds of store."""
+    top = tmp_path_factory.mktemp("odd [name]=1 %41")
+    (folder := top / "files").mkdir()
+    (folder / "cut.txt").write_bytes(AWKWARD + listed(1, 2700) + AWKWARD[24:] + listed(2, 2700))
+    # Only the last row shows which mark is the decimal one.
+    rows = (f"{url};1.{n % 900 + 100};{FILLER}\r\n" for n, url in enumerate(urls(3, 4000)))
+    (folder / "cut.csv").write_text(f"url;price;note\r\n{''.join(rows)}http://a.example/;2,5;\r\n")
+    objects = [{"url": url, "note": FILLER} for url in urls(4, 4000)]
+    objects[-1]["late"] = 7
+    (folder / "cut.jsonl").write_text("\n".join(map(json.dumps, objects)))
+    notes = [random.Random(n).randbytes(200).hex() for n in range(2002)]
+    table = pl.DataFrame({"url": [*urls(5, 2000), None, " "], "n": range(2002), "note": notes})
+    table.write_parquet(folder / "cut.parquet", compression="uncompressed")
+    (folder / "cut-w3c.log").write_text(w3c(*["cs-host cs-uri-stem x"] * 2))
+    (folder / "whole-w3c.log").write_text(
+        w3c(*["x cs-host cs-uri-stem"] * 2, "cs-uri-stem cs-host x").replace("iis", "other")
+    )
+    long_cell = "\n".join(f"http://inside.example/{n},{FILLER}" for n in range(1400))
+    rows = "".join(f"{url},{FILLER}\n" for url in urls(6, 2500))
+    (folder / "whole.csv").write_text(f'url,note\n{rows}http://a.example/,"{long_cell}"\n')
+    (folder / "whole.txt.gz").write_bytes(gzip.compress(listed(7, 3000), compresslevel=0))
+    with zipfile.ZipFile(folder / "small.zip", "w") as archive:
+        for name in ("a.txt", "twin.txt"):
+            archive.writestr(name, AWKWARD)
+    (folder / "zero").touch()
+    spark = urlyard.open(f"parquet:{top / 'store'}", spark=cluster)
+    embedded = urlyard.open(top / "store.duckdb")
+    cut, new, absorb = set(), ([], []), gathering.GatheredOnSpark.absorb
+
+    def watched(gathered, staged):
+        cut.update(Path(each.documents[0].file.name).name for each in staged[1:])
+        absorb(gathered, staged)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(gathering.GatheredOnSpark, "absorb", watched)
+        summaries = [
+            each.load(folder, source="files", keep="all", add=True, on_new=seen.extend)
+            for each, seen in zip((spark, embedded), new, strict=True)
+        ]
     return SimpleNamespace(**locals())
 
 
-def test_two_loads_match_the_embedded_store(twice):
-    for on_spark, embedded in (twice.first, twice.second):
-        assert totals(on_spark) == totals(embedded)
-        assert min(on_spark.new, on_spark.duplicate, on_spark.rejected, on_spark.skipped) > 0
-    assert contents(twice.spark) == contents(twice.embedded)
+def test_a_load_of_many_formats_matches_the_embedded_store(mixed):
+    on_spark, embedded = mixed.summaries
+    assert on_spark == embedded
+    assert min(on_spark.new, on_spark.duplicate, on_spark.rejected, on_spark.skipped) > 0
+    assert mixed.new[0] == mixed.new[1]
+    assert_alike(mixed.spark, mixed.embedded)
+    assert mixed.spark.check() == []
 
 
-def test_ids_are_unique_and_survive_the_second_load(twice):
-    after = ids(twice.spark)
-    assert twice.first_ids < after
-    assert len({number for _, number, _ in after}) == len(after)
-    assert not list(twice.spark.check())
+def test_a_large_file_is_cut_unless_a_piece_depends_on_another(mixed):
+    assert mixed.cut == {path.name for path in mixed.folder.glob("cut*")}
 
 
-def test_a_host_with_half_of_the_urls_is_shared_among_tasks(twice):
-    sizes = [part["rows"] for part in twice.first_files]
-    assert max(sizes) < sum(sizes) / 2.5
-    assert sum(part["first"] <= "example.big." <= part["last"] for part in twice.first_files) > 1
+def test_a_host_with_many_urls_is_shared_among_tasks(mixed):
+    parts = files_of(mixed.spark, "url")
+    assert sum(part["first"] <= "example.big." <= part["last"] for part in parts) > 1
 
 
-def test_a_file_that_was_cut_up_is_known_again(twice):
-    before = manifest(twice.spark)
-    summary = twice.spark.load(twice.folder / "cut up.txt", source="one")
-    assert summary.inputs[0].already_loaded
-    assert (summary.new, summary.read) == (0, twice.first[0].read)
-    assert manifest(twice.spark) == before
-
-
-def test_a_copy_goes_on_loading(twice, tmp_path):
-    twice.spark.copy(tmp_path / "copy.duckdb")
-    with urlyard.open(tmp_path / "copy.duckdb") as copy:
-        assert ids(copy) == ids(twice.spark)
-        assert copy.add(["https://new.example/"]).new == 1
-        assert not list(copy.check())
-
-
-def test_addresses_that_only_spark_reads(yard, embedded, tmp_path):
-    folder = tmp_path / "in put"
-    folder.mkdir()
-    (folder / "_SUCCESS").touch()
-    (folder / "large.gz").write_bytes(gzip.compress(AWKWARD + text(7, 3_000)))
-    (folder / "small.txt").write_bytes(AWKWARD)
-    (folder / "twin.txt").write_bytes(AWKWARD)
-    seen = []
-    summary = yard.load(f"file://{folder}", source="s", on_new=seen.extend)
-    expected = embedded.load(folder, source="s")
-    assert [each.already_loaded for each in summary.inputs] == [False, False, True]
-    assert (summary.read, summary.new, summary.rejected) == (
-        expected.read,
-        expected.new,
-        expected.rejected,
-    )
-    assert sorted(seen) == sorted(embedded.urls())
-    fields = {"fields": "url,hits", "sort": "host"}
-    assert list(yard.export(**fields)) == list(embedded.export(**fields))
-
-
-def test_a_column_replaces_a_source(cluster, yard, embedded, monkeypatch):
-    monkeypatch.setattr(rewriting, "MOST_RUNS", 1)
-    embedded.add(["http://gone.example/", "http://a.example/kept", "junk"], source="s")
-    embedded.add(["http://a.example/other"], source="t")
-    embedded.copy(yard.name)
-    before = ids(yard)
-    values = ["http://a.example/kept", None, "b.example/\\x80\0 http://c.example/", "http://"]
-    frame = cluster.createDataFrame([(value,) for value in values], "`a.b` string")
-    summary = yard.add_spark(frame, "a.b", source="s", replace=True)
-    assert totals(summary) == totals(embedded.add(values, source="s", replace=True))
-    assert summary.removed == 1
-    assert contents(yard) == contents(embedded)
-    assert len(before & ids(yard)) == 2
-    assert len(manifest(yard)["tables"]["url"]) == 1
-    folder = yard._store.backend.shared_folder
-    live = {part["path"] for parts in manifest(yard)["tables"].values() for part in parts}
-    assert {str(path.relative_to(folder)) for path in folder.glob("*/*")} == live
-
-
-def test_a_file_that_was_first_loaded_locally_is_not_counted_again(yard, embedded, tmp_path):
-    for name in ("one", "other"):
-        (tmp_path / name).write_text("".join(f"https://{name}.test/{n}\n" for n in range(500)))
-    embedded.load(tmp_path / "one", source="lists")
-    embedded.copy(yard.name)
-    with pytest.raises(urlyard.InputError, match="one holds the same URLs as"):
-        yard.load(tmp_path / "one", source="lists")
-    assert yard.load(tmp_path / "other", source="lists").new == 500
-    assert list(urlyard.open(yard.name).sql("SELECT sum(hits) FROM sighting")) == [(1000,)]
-
-
-def test_a_store_of_either_format_takes_a_load(cluster, embedded, tmp_path):
-    with tarfile.open(
-        Path(__file__).parents[1] / "compatibility/format-1/parquet.tar.gz"
-    ) as packed:
-        packed.extractall(tmp_path / "1", filter="data")
-    for source in ("odd", "stays"):
-        embedded.add(pl.DataFrame({"url": ["a.test"], "n": [1]}), source=source, keep="n")
-    embedded.copy(f"parquet:{tmp_path}/2")
-    (tmp_path / "list").write_text("b.test\n")
-    for version, kept in (("1", []), ("2", ["stays"])):
-        yard = urlyard.open(f"parquet:{tmp_path}/{version}", spark=cluster)
-        with pytest.raises(urlyard.UsageError, match="Spark does not take --keep"):
-            yard.load(tmp_path / "list", keep="all")
-        assert yard.load(tmp_path / "list", source="odd", replace=True).new == 1
-        local = urlyard.open(yard.name)
-        assert ([each.source for each in local.columns()], local.check()) == (kept, [])
-        assert ("3",) in list(
-            local.sql("SELECT value FROM urlyard_meta WHERE name = 'format_version'")
-        )
-
-
-def test_a_bad_load_changes_nothing(twice, tmp_path):
-    store = twice.folder / "store"
-    before = manifest(twice.spark), sorted(store.rglob("*"))
+def test_a_bad_load_changes_nothing(mixed, tmp_path):
+    before = sorted(folder_of(mixed.spark).rglob("*"))
+    rows = "".join(f"https://a.example/{n},Title {n},200\n" for n in range(50))
+    (tmp_path / "joined").write_bytes(listed(10, 4000) + rows.encode())
+    (tmp_path / "cut.gz").write_bytes(gzip.compress(listed(8, 100))[:-20])
+    messages = []
+    for each in (mixed.spark, mixed.embedded):
+        with pytest.raises(urlyard.InputError, match=r"(?s)2 files.*cut off.*line 8,00") as raised:
+            each.load(tmp_path)
+        messages.append(str(raised.value))
+    assert messages[0] == messages[1]
     (tmp_path / "mixed").write_text("http://a.example/\nhttp://\n")
-    (tmp_path / "blank").write_text("\n# nothing\n")
-    (tmp_path / "cut.gz").write_bytes(gzip.compress(text(8, 100))[:-20])
     with pytest.raises(urlyard.RejectedError, match="--strict"):
-        twice.spark.load(tmp_path / "mixed", strict=True)
-    assert twice.spark.load(tmp_path / "blank", source="one", replace=True).skipped == 2
-    with pytest.raises(urlyard.InputError, match=r"^\S+cut.gz is cut off.*again\.$"):
-        twice.spark.load(tmp_path / "cut.gz")
+        mixed.spark.load(tmp_path / "mixed", strict=True)
+    (tmp_path / "blank").write_text("\n# nothing\n")
+    assert mixed.spark.load(tmp_path / "blank", source="files", replace=True).skipped == 2
     with pytest.raises(urlyard.InputError, match="finds no file"):
-        twice.spark.load(f"file://{tmp_path}/missing")
-    assert (manifest(twice.spark), sorted(store.rglob("*"))) == before
+        mixed.spark.load(f"file://{tmp_path}/missing")
+    assert sorted(folder_of(mixed.spark).rglob("*")) == before
 
 
-def test_a_wrong_column_is_refused_and_leaves_no_folder(cluster, yard, tmp_path):
-    with pytest.raises(urlyard.UsageError, match="This one has: id"):
-        yard.add_spark(cluster.range(1), "url")
+def test_a_line_counts_once_whoever_loaded_it(yard, embedded, tmp_path):
+    local = urlyard.open(yard.name)
+
+    def both(stored, keep, **logs):
+        for name, text in logs.items():
+            (tmp_path / name).write_text(text)
+        paths = [tmp_path / name for name in logs]
+        ours, theirs = (each.load(*paths, keep=keep, **LOGS) for each in (stored, embedded))
+        # One machine may leave a log's start unread, and so name another file as its overlap.
+        assert replace(ours, inputs=()) == replace(theirs, inputs=())
+        return ours.already_there
+
+    assert both(local, "status", live=log(0, 500)) == 0
+    stored_urls = files_of(yard, "url")
+    # It has grown, gains columns and ends in half a line. The other file overlaps it.
+    grown = log(0, 5000) + log(5000, 5001)[:60]
+    assert both(yard, "all", live=grown, earlier=log(4000, 4500)) > 1000
+    assert stored_urls[0] in files_of(yard, "url")
+    assert both(local, "all", later=log(4900, 5200)) == 100
+    assert both(yard, "all", live=log(0, 5300)) > 5200
+    assert_alike(yard, embedded)
+    assert sum(row.hits for row in local.export("hits")) == 5300 - 7
+
+
+def test_an_older_store_takes_addresses_a_column_and_replacements(cluster, tmp_path, new_database):
+    yard = urlyard.open(old_stores.put(1, "parquet", tmp_path, new_database), spark=cluster)
+    local = urlyard.open(yard.name)
+    local.copy(tmp_path / "copy.duckdb")
+    embedded = urlyard.open(tmp_path / "copy.duckdb")
+    (folder := tmp_path / "in put").mkdir()
+    (folder / "_SUCCESS").touch()
+    (folder / "a.deflate").write_bytes(zlib.compress(b"host|page\nhxxp://a[.]example|/1\n"))
+    options = {"separator": "|", "header_row": 1, "url_template": "{host}{page}", "refang": True}
+    assert yard.load(f"file://{folder}", source="s", **options).new == 1
+    embedded.add(["http://a.example/1"], source="s")
+    values = ["http://a.example/kept", None, "b.example/\\x80\0 http://c.example/", "http://"]
+    frame = cluster.sparkContext.parallelize([(each,) for each in values], 2).toDF("`a.b` string")
+    summary = yard.add_spark(frame, "a.b", source="s", replace=True)
+    assert (summary, summary.removed) == (embedded.add(values, source="s", replace=True), 1)
+    assert_alike(yard, embedded)
+    assert_only_live_files(yard)
+    with pytest.raises(urlyard.UsageError, match=r"This one has: a\.b"):
+        yard.add_spark(frame, "url")
     with pytest.raises(urlyard.UsageError, match="holds bigint"):
         yard.add_spark(cluster.range(1), "id")
-    assert not (tmp_path / "store").exists()
-
-
-def test_a_stray_row_in_a_list_is_rejected_as_in_a_local_load(yard, embedded, tmp_path):
-    stray = b"https://a.example/a.html Page title\n"
-    (tmp_path / "list").write_bytes(text(10, 6000) + stray + text(11, 6000))
-    assert totals(yard.load(tmp_path / "list")) == totals(embedded.load(tmp_path / "list"))
-    on_spark, local = (
-        [row.line for row in each.rejects() if row.reason == "line has more than a URL"]
-        for each in (yard, embedded)
-    )
-    assert on_spark == local != []
-
-
-def test_a_table_late_in_a_list_is_refused_as_in_a_local_load(yard, embedded, tmp_path):
-    rows = "".join(f"https://a.example/{n},Title {n},200\n" for n in range(50))
-    (tmp_path / "joined").write_bytes(text(10, 12_000) + rows.encode())
-    for each in (embedded, yard):
-        with pytest.raises(urlyard.InputError, match=r"has columns.*--format list"):
-            each.load(tmp_path / "joined")
-    on_spark, local = (each.load(tmp_path / "joined", format="list") for each in (yard, embedded))
-    assert totals(on_spark) == totals(local)
-
-
-@pytest.mark.parametrize("options", [{"format": "csv"}, {"encoding": "shift_jis"}])
-def test_options_are_not_dropped_for_hadoops_own_compressions(yard, tmp_path, options):
-    (tmp_path / "links.deflate").write_bytes(zlib.compress(text(12, 10)))
-    with pytest.raises(urlyard.UsageError, match="only as a UTF-8 list"):
-        yard.load(tmp_path / "links.deflate", **options)
-
-
-@pytest.mark.parametrize("option", ["log_format", "url_template", "refang"])
-def test_newer_options_are_refused_by_name(yard, option):
-    with pytest.raises(urlyard.UsageError, match=f"does not take --{option.replace('_', '-')}"):
-        yard.load("any.log", **{option: "x"})
-
-
-def test_tasks_that_fail_after_writing_count_once(yard, embedded, tmp_path, monkeypatch):
-    (tmp_path / "list").write_bytes(AWKWARD + text(11, 500))
-    failures, reporting = tmp_path / "failures", tasks._reporting
-    failures.mkdir()
-
-    def failing_once(task):
-        def run(batches):
-            report, attempt = task(batches), tasks.context()
-            if not attempt.attemptNumber():
-                (failures / str(attempt.stageId())).touch()
-                raise RuntimeError("lost after its files were written")
-            return report
-
-        return reporting(run)
-
-    monkeypatch.setattr(tasks, "_reporting", failing_once)
-    assert totals(yard.load(tmp_path / "list")) == totals(embedded.load(tmp_path / "list"))
-    assert len(list(failures.iterdir())) >= len(["parsing", "hosts", "URLs", "rejects"])
-    assert contents(yard) == contents(embedded)
 
 
 def executors(cluster):
@@ -313,21 +265,36 @@ def executors(cluster):
     }
 
 
-@pytest.mark.parametrize("sign", ["urls-*", "url/*"], ids=["parsing", "merging"])
-def test_killing_an_executor_changes_nothing(cluster, yard, embedded, tmp_path, sign):
-    (tmp_path / "list").write_bytes(text(9, 40_000))
-    cluster.range(2).count()  # Waits for an executor.
-    victim = min(executors(cluster))
-    with ThreadPoolExecutor(1) as pool:
-        loading = pool.submit(yard.load, tmp_path / "list")
-        while not any(tmp_path.glob(f"store/_drafts/*/{sign}")):
-            assert not loading.done(), loading.result()
-            time.sleep(0.005)
-        os.kill(victim, signal.SIGKILL)
-        assert not loading.done()
-        assert totals(loading.result()) == totals(embedded.load(tmp_path / "list"))
-    assert victim not in executors(cluster)
-    assert contents(yard) == contents(embedded)
-    named = {part["path"] for parts in manifest(yard)["tables"].values() for part in parts}
-    store = tmp_path / "store"
-    assert {str(path.relative_to(store)) for path in store.rglob("*.parquet")} == named
+@pytest.mark.parametrize("step", ["merge", "stage_files", "write_records"])
+def test_killing_an_executor_changes_nothing(cluster, yard, embedded, tmp_path, monkeypatch, step):
+    """A task of each step is lost once it has written its files; in one step, with its executor."""
+    (tmp_path / "access.log").write_text(log(0, 10_000))
+    (lost := tmp_path / "lost").mkdir()
+    cluster.sparkContext.parallelize([0]).count()  # Waits for an executor.
+    ours = executors(cluster)
+
+    def losing_a_task(spark, task, items):
+        def run(item):
+            report, attempt = task(item), tasks.context()
+            if attempt.partitionId() or attempt.attemptNumber():
+                return report
+            (lost / task.__name__).touch()
+            if task.__name__ == step:
+                # The executor starts a Python that forks the workers.
+                above = int(subprocess.getoutput(f"ps -o ppid= -p {os.getppid()}"))
+                (victim,) = ours & {above}
+                os.kill(victim, signal.SIGKILL)
+                time.sleep(1)
+            raise RuntimeError("lost after its files were written")
+
+        return tasks.for_each(spark, run, items)
+
+    for module in (load, entries):
+        monkeypatch.setattr(module, "for_each", losing_a_task)
+    on_spark, local = (
+        e.load(tmp_path / "access.log", keep="all", **LOGS) for e in (yard, embedded)
+    )
+    assert on_spark == local
+    assert (len(list(lost.iterdir())), len(ours - executors(cluster))) == (4, 1)
+    assert_alike(yard, embedded)
+    assert_only_live_files(yard)

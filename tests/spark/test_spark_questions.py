@@ -132,9 +132,9 @@ def test_bad_sql_gets_one_sentence(store, query, error, words):
 @pytest.mark.parametrize(
     ("format", "options"),
     [
+        ("jsonl", {"fields": "id,url,port,ext,hits,sources,file,line", "source": "second"}),
         (None, {"sort": "host", "unicode": True, "redact": True}),
         (None, {"original": True, "sort": "hits", "limit": 45, "template": "{hits} {url}"}),
-        ("jsonl", {"fields": "id,url,port,ext,hits,sources,file,line", "source": "second"}),
         ("csv", {"fields": "url,query", "domain": "absent.test"}),
     ],
 )

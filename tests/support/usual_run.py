@@ -22,6 +22,7 @@ EVERY_THIRD_CASE = {
     "test_session_contract.py::test_long_results_come_in_parts_and_can_be_abandoned",
     "test_spark_load.py::test_killing_an_executor_changes_nothing",
     "test_spark_questions.py::test_count",
+    "test_spark_questions.py::test_export",
     "test_spark_questions.py::test_top",
 }
 

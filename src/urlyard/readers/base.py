@@ -68,6 +68,8 @@ class ReadOptions:
     """The `LineReader`s that files share, which must be read with the same options."""
     last_written: date | None = None
     """Of the file, for a log whose times name no year."""
+    share_of_rows: tuple[int, int] = (0, 1)
+    """Of a table whose rows can be fetched: which of how many even shares to read, from 0."""
     block_bytes: int = BLOCK_BYTES
     database_memory: int = 500_000_000
     """The bytes that a DuckDB file may be queried in."""
@@ -184,6 +186,8 @@ class Document:
     digested: Digested | None = None
     url_headers: Callable[[], Sequence[Header]] = tuple
     """Of the columns that gave its entries."""
+    can_be_cut: Callable[[], bool] = lambda: False
+    """Whether any run of its lines or rows reads the same after only the file's head."""
     samples_left_out: Callable[[], Sequence[Sequence[str]]] = tuple
     """The first cells of each column that is not wanted, which may show how numbers are spelled."""
     left_last_line: Callable[[], bool] = lambda: False

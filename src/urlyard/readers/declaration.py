@@ -69,6 +69,8 @@ class Format:
     """Which of `FORMAT_OPTIONS` it heeds."""
     numbered_by: str = "line"
     label: str | None = None
+    can_be_cut: bool = False
+    """Whether its lines or rows stand alone, so that Spark may share a file among tasks."""
 
 
 @cache

@@ -87,6 +87,7 @@ def document_of(file: InputFile, batches: Iterator[Entries], digested: Digested 
         lambda: file.options.separator,
         digested,
         lambda: file.url_headers,
+        lambda: file.can_be_cut,
         lambda: file.samples_left_out,
         lambda: file.left_last_line,
         always_kept=lambda: file.always_kept,
@@ -128,6 +129,7 @@ def _read(file: InputFile, evident: Format | None) -> Iterator[Entries]:
     file.format_name = chosen.names[0]
     file.format_label = chosen.label or chosen.names[0]
     file.heeded_options = chosen.options
+    file.can_be_cut = chosen.can_be_cut
     has_whole_lines = chosen is LIST or file.options.separator == ONE_COLUMN
     batches = chosen.read(file)
     if has_whole_lines and not (typed.format or typed.wants_hosts):

@@ -29,6 +29,10 @@ class Faults:
         except InputError as error:
             self._errors.append(error)
 
+    def add(self, error: InputError) -> None:
+        """Of a file that was read elsewhere."""
+        self._errors.append(error)
+
     def raise_any(self) -> None:
         messages = list(dict.fromkeys(line for each in self._errors for line in _lines(each)))
         if len(messages) > 1:

@@ -54,9 +54,10 @@ class TableReader:
         text: Text = Text.DECLARED,
     ) -> Iterator[Entries]:
         """For a table whose rows can be fetched by their start and count, without `line`."""
-        start, count = 0, SAMPLE_ROWS
-        while start < height:
-            rows = fetch(start, count)
+        share, shares = self._file.options.share_of_rows
+        start, stop, count = height * share // shares, height * (share + 1) // shares, SAMPLE_ROWS
+        while start < stop:
+            rows = fetch(start, min(count, stop - start))
             lines = pl.int_range(start + 1, start + 1 + rows.height, dtype=pl.Int64)
             yield self.entries(rows.with_columns(line=lines), Style.CELL, text)
             row_bytes = int(rows.estimated_size()) // rows.height + _CELL_BYTES * (rows.width + 1)

@@ -33,7 +33,8 @@ from urlyard.query.shaping.shape import Shape
 from urlyard.query.sql.templates import portable, word
 from urlyard.spark.scope import WORK_MEMORY
 from urlyard.spark.session import SparkReader
-from urlyard.spark.tasks import context, require_shared, run_tasks
+from urlyard.spark.tables import task_count
+from urlyard.spark.tasks import context, for_each_partition, require_shared
 from urlyard.store.backends.duckdb.session import DuckDBSession
 from urlyard.store.schema import INPUT, SOURCE, Table
 from urlyard.store.statement import numbered
@@ -80,7 +81,7 @@ def write_shards(
     format: str | None,
     exact: bool,
 ) -> None:
-    count = reader.tables.task_count(count_urls(scope))
+    count = task_count(reader.spark, count_urls(scope))
     catalogue = [
         (table, frame)
         for table in (SOURCE, INPUT)
@@ -94,7 +95,7 @@ def write_shards(
         make_drafts_folder(writer.unfinished)
         try:
             empty = writer.write("empty", [])
-            written = dict(run_tasks((_ranges(reader, scope, request, count), writer)))
+            written = dict(for_each_partition(_ranges(reader, scope, request, count), writer))
             for number, path in enumerate(paths):
                 if number in written:
                     written[number].replace(path)

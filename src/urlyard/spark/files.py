@@ -1,82 +1,83 @@
-"""From the paths that a user names to files: on a shared disk, or wherever Spark can read."""
+"""From the paths that a user names to files that every executor can open."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from pyspark.sql import SparkSession
 
 from urlyard.errors import InputError, UsageError
-from urlyard.load.files.finding import find_files, is_server_address, shown_name
-from urlyard.spark.pieces import PlannedFile
-from urlyard.support.user_files import open_input
+from urlyard.load.files.finding import File, find_files, is_server_address
 
 # A web address is a URL given by mistake, which the local rules answer. It is never fetched.
 _ADDRESS = re.compile(r"(?!https?:)[a-z][a-z0-9+.-]+:/", re.IGNORECASE)
 _PASSWORD = re.compile(r"(?<=//)[^/@:]*:[^@]*@")
+_HADOOPS_OWN_ENDINGS = (".lz4", ".snappy", ".deflate")
+_COPIES_AT_ONCE = 16
+_COPY_BYTES = 1 << 20
 
 
-def check_local_paths(paths: Sequence[str], store: Path) -> None:
-    """Fail before Spark starts, where that can be known."""
+def find_inputs(paths: Sequence[str], source: str | None, store: Path) -> list[File | str]:
+    """Files, and the addresses that only Spark can look at. It need not have started."""
+    found: list[File | str] = []
     for typed in paths:
-        if is_server_address(typed):
-            raise UsageError(f"Spark cannot read {shown_name(typed)}. Load it without --spark.")
-        if not _ADDRESS.match(typed):
-            list(_local_files(typed, store))
+        if is_server_address(typed) or not _ADDRESS.match(typed):
+            found += map(_for_executors, find_files([typed], source, {store}))
         elif _PASSWORD.search(typed):
             raise UsageError(
                 f"{_PASSWORD.sub('', typed)} was given with a password, which would be stored as "
                 "part of its name. Put credentials in Spark's settings."
             )
+        else:
+            found.append(typed)
+    return found
 
 
-def find_inputs(
-    spark: SparkSession, paths: Sequence[str], source: str | None, store: Path
-) -> list[PlannedFile]:
-    files: list[PlannedFile] = []
-    for typed in paths:
-        found = _spark_files(spark, typed) if _ADDRESS.match(typed) else _local_files(typed, store)
-        for name, size, location in found:
-            files.append(PlannedFile(len(files), name, source or typed, size, location))
-    return files
-
-
-def read_head(spark: SparkSession, file: PlannedFile, size: int) -> bytes:
-    if isinstance(file.location, Path):
-        try:
-            with open_input(file.location) as local:
-                return local.read(size)
-        except OSError as error:
-            raise InputError(f"Cannot read {file.name}: {error.strerror}. Check it.") from error
-    system, path = hadoop_path(spark, file.location)
-    stream = system.open(path)
+def fetch_inputs(
+    spark: SparkSession, found: Sequence[File | str], source: str | None, folder: Path
+) -> list[File]:
+    """Python cannot use Hadoop's connectors and codecs, so the driver copies such files."""
+    files: list[File | tuple[str, str, str]] = []
+    for each in found:
+        if isinstance(each, str):
+            files += ((name, source or each, name) for name in _addresses(spark, each))
+        elif each.name.endswith(_HADOOPS_OWN_ENDINGS):
+            files.append((each.name, each.source, f"file:{each.path}"))
+        else:
+            files.append(each)
+    copy = partial(_copy, spark, folder)
+    pool = ThreadPoolExecutor(_COPIES_AT_ONCE)
     try:
-        return bytes(stream.readNBytes(size))
+        return list(pool.map(lambda each: each if isinstance(each, File) else copy(*each), files))
     finally:
-        stream.close()
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
-def hadoop_path(spark: SparkSession, address: str) -> tuple[Any, Any]:
+def _for_executors(file: File) -> File:
+    if file.path is None or file.size is None:
+        kind = "on a server" if file.database else "a stream"
+        raise UsageError(
+            f"Spark cannot read {file.name}, which is {kind}. Load it without --spark."
+        )
+    path = file.path.absolute()
+    return replace(file, path=path, database=file.database and path)
+
+
+def _hadoop_path(spark: SparkSession, address: str) -> tuple[Any, Any]:
     java: Any = spark._jvm
     path = java.org.apache.hadoop.fs.Path(address)
     return path.getFileSystem(spark._jsparkSession.sessionState().newHadoopConf()), path
 
 
-def _local_files(typed: str, store: Path) -> Iterator[tuple[str, int, Path]]:
-    for file in find_files([typed], None, {store}):
-        if file.path is None or file.size is None:
-            raise UsageError(
-                f"Spark cannot read {file.name}, which is a stream. "
-                "Save it to a file that the workers can read."
-            )
-        yield file.name, file.size, file.path.absolute()
+def _addresses(spark: SparkSession, typed: str) -> list[str]:
+    system, pattern = _hadoop_path(spark, typed)
 
-
-def _spark_files(spark: SparkSession, typed: str) -> Iterator[tuple[str, int, str]]:
-    system, pattern = hadoop_path(spark, typed)
-
-    def walk(statuses: Sequence[Any]) -> Iterator[tuple[str, int, str]]:
+    def walk(statuses: Sequence[Any]) -> Iterator[str]:
         for address, status in sorted((each.getPath().toString(), each) for each in statuses):
             # Spark's readers pass over these, such as _SUCCESS.
             if address.rpartition("/")[2].startswith((".", "_")):
@@ -84,12 +85,26 @@ def _spark_files(spark: SparkSession, typed: str) -> Iterator[tuple[str, int, st
             if status.isDirectory():
                 yield from walk(system.listStatus(status.getPath()))
             else:
-                yield address, status.getLen(), address
+                yield address
 
-    found = list(walk(system.globStatus(pattern) or ()))
-    if not found:
+    if not (found := list(walk(system.globStatus(pattern) or ()))):
         raise InputError(
             f"Spark finds no file at {typed}. Check the path; names that start with . or _ are "
             "passed over."
         )
-    yield from found
+    return found
+
+
+def _copy(spark: SparkSession, folder: Path, name: str, source: str, address: str) -> File:
+    java: Any = spark._jvm
+    hadoop, (system, path) = java.org.apache.hadoop.io, _hadoop_path(spark, address)
+    stream, copy = system.open(path), folder / f"input-{os.urandom(8).hex()}"
+    if address.endswith(_HADOOPS_OWN_ENDINGS):
+        codecs = hadoop.compress.CompressionCodecFactory(system.getConf())
+        stream = codecs.getCodec(path).createInputStream(stream)
+    hadoop.IOUtils.copyBytes(stream, java.java.io.FileOutputStream(str(copy)), _COPY_BYTES, True)
+    # A log whose times name no year takes it from there.
+    written = system.getFileStatus(path).getModificationTime() / 1000
+    os.utime(copy, (written, written))
+    (file,) = find_files([str(copy)], source, ())
+    return replace(file, name=name)

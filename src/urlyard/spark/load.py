@@ -1,40 +1,39 @@
-"""A load on Spark from start to end, under the store's writer lock."""
+"""A load on Spark from start to end, under the store's writer lock.
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from functools import reduce
-from itertools import groupby
+The executors read the files and write the rows. Between the two, the driver runs the second half
+of an ordinary load, which settles what is new and what the columns are.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
 from typing import cast
 
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import DataFrame, SparkSession, functions
+from pyspark.sql.types import BinaryType, NullType, StringType
 
-from urlyard.errors import UsageError
-from urlyard.load.files.input import Input
-from urlyard.load.files.new_lines import NewLines
-from urlyard.load.files.registering import register_inputs
-from urlyard.load.files.repeats import CHECKSUM_PREFIX
-from urlyard.load.gather import summarise
+from urlyard.errors import InputError, UrlyardError, UsageError
+from urlyard.load.files.finding import File
 from urlyard.load.request import NO_URLS, LoadRequest
+from urlyard.load.run import SEGMENTS_IN_MEMORY, history_for, reading_for, with_chosen_columns
+from urlyard.load.storing import store_load
 from urlyard.load.summary import LoadSummary
+from urlyard.readers.faults import Faults
 from urlyard.spark.cluster import connected, shared_folder
-from urlyard.spark.files import check_local_paths, find_inputs
-from urlyard.spark.merge import Merge
-from urlyard.spark.pieces import PlannedFile
-from urlyard.spark.repeats import refuse_repeated_files
-from urlyard.spark.rewriting import join_runs, remove_inputs
-from urlyard.spark.routes import Job, column_job, file_jobs
-from urlyard.spark.staging import Checksum, Piece, Staged, Stager
-from urlyard.spark.tables import WHOLE_URL, Tables
-from urlyard.spark.tasks import run_tasks
+from urlyard.spark.entries import EntriesOnSpark
+from urlyard.spark.files import fetch_inputs, find_inputs
+from urlyard.spark.gathering import GatheredOnSpark, fit_together
+from urlyard.spark.pieces import Piece, divide
+from urlyard.spark.staging import Staged, Stager
+from urlyard.spark.tables import quoted
+from urlyard.spark.tasks import for_each, for_each_partition
 from urlyard.store import meta
-from urlyard.store.backends.parquet.session import scan
 from urlyard.store.backends.parquet.writer import ParquetWriter
-from urlyard.store.sources import forget_inputs, inputs_of, source_ids
 from urlyard.store.store import Store
-from urlyard.support.escape import escape
 from urlyard.support.progress import Progress
 
-Plan = tuple[list[PlannedFile], list[Job]]
+_Stage = Callable[[SparkSession, Stager, list[File]], list[list[Staged]]]
 
 
 def load_on_spark(
@@ -44,35 +43,8 @@ def load_on_spark(
     source: str | None,
     request: LoadRequest,
 ) -> LoadSummary:
-    _refuse_local_options(request)
-    folder = shared_folder(store)
-    check_local_paths(paths, folder)
-
-    def plan(session: SparkSession, stager: Stager) -> Plan:
-        files = find_inputs(session, paths, source, folder)
-        return files, file_jobs(session, files, stager)
-
-    return _load(store, spark, request, plan)
-
-
-def _refuse_local_options(request: LoadRequest) -> None:
-    reading = request.reading
-    given = {
-        "--log-format": reading.log_format,
-        "--separator": reading.separator,
-        "--header-row": reading.header_row is not None,
-        "--url-template": reading.url_template,
-        "--table": reading.table,
-        "--query": reading.query,
-        "--refang": reading.refang,
-        "--keep": request.keeping,
-        **request.keeping.options.flags,
-    }
-    if flags := [flag for flag, value in given.items() if value]:
-        raise UsageError(
-            f"A load on Spark does not take {' or '.join(flags)}. "
-            "Load into a local store, then `urlyard copy` it to the Parquet store."
-        )
+    found = find_inputs(paths, source, shared_folder(store))
+    return _load(store, spark, found, source, request, _stage_files)
 
 
 def load_column(
@@ -83,136 +55,75 @@ def load_column(
         raise UsageError(
             f"That is a {type(frame).__name__}, not a Spark DataFrame. Give other values to `add`."
         )
+    if frame.isStreaming or frame.columns.count(column) != 1:
+        raise UsageError(
+            f"Give a batch DataFrame with one column named {column!r}. "
+            f"This one has: {', '.join(frame.columns)}."
+        )
+    kind = frame.schema[column].dataType
+    if not isinstance(kind, StringType | BinaryType | NullType):
+        raise UsageError(f"Column {column!r} holds {kind.simpleString()}. Give URLs as strings.")
 
-    def plan(_: SparkSession, stager: Stager) -> Plan:
-        file = PlannedFile(0, source, source, 0, "")
-        return [file], [column_job(frame, column, file, stager)]
+    def stage(_: SparkSession, stager: Stager, __: list[File]) -> list[list[Staged]]:
+        # As bytes, since the text need not be UTF-8.
+        raw = functions.col(quoted(column)).cast("string").cast("binary").alias("text")
+        return [for_each_partition(frame.select(raw), partial(stager.stage_values, source))]
 
-    return _load(store, frame.sparkSession, request, plan, digests=False)
-
-
-@dataclass
-class _Inputs:
-    """A load's pieces, put together again."""
-
-    inputs: list[Input] = field(default_factory=list)
-    index_of: dict[int, int] = field(default_factory=dict)
-    lines_before: dict[int, int] = field(default_factory=dict)
+    return _load(store, frame.sparkSession, [], source, request, stage)
 
 
 def _load(
     store: Store,
     spark: str | SparkSession,
+    found: Sequence[File | str],
+    source: str | None,
     request: LoadRequest,
-    plan: Callable[[SparkSession, Stager], Plan],
-    *,
-    digests: bool = True,
+    stage: _Stage,
 ) -> LoadSummary:
-    with store.write(create=True) as session:
+    request.reading.rules(set)  # Refuses bad options before Spark starts.
+    with store.write(create=True) as session, connected(spark, store.settings) as cluster:
         writer = cast(ParquetWriter, session)
-        suffixes = meta.suffix_rules(writer)
-        stager = Stager(writer.uncommitted, request.reading, suffixes)
-        stager.rules()  # Refuses bad options before Spark starts.
-        with connected(spark, store.settings) as cluster:
-            files, jobs = plan(cluster, stager)
-            _report(request, Progress("Reading on Spark", "files", 0, len(files)))
-            staged = Staged()
-            for report in run_tasks(*jobs):
-                staged.absorb(report)
-            found = _put_together(staged.pieces, files, digests=digests)
-            summary = _summary(found, staged)
-            request.refuse_bad_load(summary, staged.reasons)
-            if not summary.duplicate:
-                writer.abandoned = True
-                return replace(summary, warnings=(NO_URLS,))
-            _report(request, Progress("Storing on Spark", "URLs", 0, summary.duplicate))
-            tables = Tables(cluster, writer.folder, writer.manifest, writer.uncommitted)
-            return _store(writer, tables, staged, found, request)
-
-
-def _store(
-    writer: ParquetWriter, tables: Tables, staged: Staged, found: _Inputs, request: LoadRequest
-) -> LoadSummary:
-    replaced = _forget_inputs(writer, found.inputs) if request.replace else []
-    registered = register_inputs(writer, found.inputs, NewLines(request.options, adds=request.add))
-    summary = replace(_summary(found, staged), warnings=registered.warnings)
-    ids = {key: number for key, at in found.index_of.items() if (number := registered.ids[at])}
-    if not ids:
-        writer.abandoned = True
-        return summary
-    merge = Merge(writer, tables, staged, ids)
-    hosts = merge.add_hosts(meta.suffix_rules(writer))
-    urls = merge.add_urls()
-    if not request.add:
-        refuse_repeated_files(writer, tables, set(ids.values()))
-    merge.add_rejects(found.lines_before)
-    if request.on_new:
-        for part in urls:
-            whole = writer.stream(f"SELECT {WHOLE_URL} FROM {scan([tables.path(part)])}")
-            for batch in whole.batches:
-                request.on_new([url for (url,) in batch])
-    replaced += registered.superseded
-    writer.is_erasing |= bool(registered.superseded)
-    removed = remove_inputs(tables, replaced) if replaced else 0
-    join_runs(tables)
-    new = sum(part.rows for part in urls)
-    return replace(
-        summary,
-        new=new,
-        duplicate=summary.duplicate - new,
-        new_hosts=sum(part.rows for part in hosts),
-        removed=removed,
-    )
-
-
-def _forget_inputs(writer: ParquetWriter, inputs: Sequence[Input]) -> list[int]:
-    """Delete the earlier inputs of the sources that this load gave URLs, and return their ids."""
-    known = source_ids(writer)
-    sources = {known[each.source] for each in inputs if each.accepted and each.source in known}
-    if not sources:
-        return []
-    earlier = [number for (number,) in writer.rows(inputs_of(sources))]
-    forget_inputs(writer, sources)
-    # Not `begin_erasing`, since the cluster rewrites the large tables.
-    writer.is_erasing = True
-    return earlier
-
-
-def _put_together(pieces: list[Piece], files: Sequence[PlannedFile], *, digests: bool) -> _Inputs:
-    def document(piece: Piece) -> tuple[int, int]:
-        return piece.place.file, 0 if piece.place.checksum else piece.place.start
-
-    found = _Inputs()
-    in_order = sorted(pieces, key=lambda piece: (piece.place.file, piece.place.start))
-    for (number, _), run in groupby(in_order, key=document):
-        own = list(run)
-        whole = replace(
-            own[0].counts,
-            source=escape(files[number].source),
-            accepted=sum(piece.counts.accepted for piece in own),
-            rejected=sum(piece.counts.rejected for piece in own),
-            skipped=sum(piece.counts.skipped for piece in own),
+        files = fetch_inputs(cluster, found, source, writer.uncommitted)
+        history = history_for(store, files, request)
+        if request.progress:
+            request.progress(Progress("Reading on Spark", "files", 0, len(files)))
+        stager = Stager(
+            writer.uncommitted,
+            replace(request, on_new=None, progress=None),
+            replace(reading_for(store, request), lengths_by_anchor=history.lengths_by_anchor),
+            history,
+            meta.suffix_rules(writer),
         )
-        if digests and own[0].place.checksum:
-            sums = reduce(Checksum.then, filter(None, (piece.place.checksum for piece in own)))
-            whole.digest = f"{CHECKSUM_PREFIX}{sums.rows:x}-{sums.total:016x}{sums.weighted:016x}"
-        lines = 0
-        for piece in own:
-            found.index_of[piece.key], found.lines_before[piece.key] = len(found.inputs), lines
-            lines += piece.place.lines
-        found.inputs.append(whole)
-    return found
+        segment_bytes = store.settings.memory // SEGMENTS_IN_MEMORY
+        with closing(GatheredOnSpark(segment_bytes, request, history)) as gathered:
+            for pieces in stage(cluster, stager, files):
+                gathered.absorb(pieces)
+            # Whether a reject is new, and so counts for --strict, shows only later.
+            replace(request, strict=False).refuse_bad_load(gathered.summary(), gathered.reasons)
+            entries = EntriesOnSpark(cluster, writer, gathered.batches, request)
+            write = partial(store_load, writer, gathered, request, write_entries=entries)
+            summary = with_chosen_columns(gathered, request, write)
+        writer.abandoned = NO_URLS in summary.warnings
+        return summary
 
 
-def _summary(found: _Inputs, staged: Staged) -> LoadSummary:
-    rejects = [
-        (found.index_of[key], found.lines_before[key] + line, reason, text)
-        for key, line, reason, text in staged.first_rejects
-    ]
-    rejects.sort(key=lambda reject: reject[:2])
-    return summarise(found.inputs, staged.schemeless, rejects)
+def _stage_files(spark: SparkSession, stager: Stager, files: list[File]) -> list[list[Staged]]:
+    def run(pieces: Sequence[Piece]) -> Iterator[Staged | UrlyardError]:
+        # A file's last piece takes longest, since it digests the whole file.
+        return reversed(for_each(spark, stager.stage_files, pieces[::-1]))
 
-
-def _report(request: LoadRequest, progress: Progress) -> None:
-    if request.progress:
-        request.progress(progress)
+    plan = divide(files, stager.reading, spark.sparkContext.defaultParallelism)
+    reports = run([piece for pieces in plan for piece in pieces])
+    outcomes = [[next(reports) for _ in pieces] for pieces in plan]
+    # Read whole, a file gives exactly what it would on one machine, or the very same error.
+    unfit = [n for n, own in enumerate(outcomes) if len(own) > 1 and not fit_together(own)]
+    for number, report in zip(unfit, run([Piece(plan[n][0].files) for n in unfit]), strict=True):
+        outcomes[number] = [report]
+    faults = Faults()
+    for report in (own[0] for own in outcomes):
+        if isinstance(report, InputError):
+            faults.add(report)
+        elif isinstance(report, UrlyardError):
+            raise report
+    faults.raise_any()
+    return cast(list[list[Staged]], outcomes)

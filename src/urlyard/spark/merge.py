@@ -1,178 +1,165 @@
-"""The Spark jobs that add staged hosts, URLs and rejects to the store.
+"""On the executors: storing the hosts, URLs, sightings and records of a load.
 
-Rows are spread over tasks by ranges of (reversed host, URL). That brings equal URLs together, cuts
-a huge host into even shares, and leaves the files clustered. Each task numbers what is new in its
-range from a block of ids of its own.
+1. `spread` deals each batch's URLs out by ranges of their keys. That brings equal URLs together,
+   cuts a huge host into even shares, and leaves the files clustered by host.
+2. `merge` looks up one range's URLs in the stored files that may hold them, and writes the rest.
+3. `write_records` gets the ids of one batch's URLs back, and puts them beside its cells.
+
+A new host or URL gets its id from the number of the first entry that has it. So ids follow the
+order of reading, with gaps, and the tasks need not agree on anything.
 """
 
-import math
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
-import pyarrow as pa
-from pyspark.sql import DataFrame
 
-from urlyard.errors import StoreError
+from urlyard.load.files.parts import InputIds
+from urlyard.load.files.parts import Part as FilePart
+from urlyard.load.records.plan import PlannedColumn
+from urlyard.load.records.rows import Tally
+from urlyard.load.records.writer import RecordWriter
+from urlyard.load.urls.distinct import find_distinct, find_few_distinct
+from urlyard.load.urls.sightings import add_up, count_sightings
 from urlyard.parse.hosts import describe_hosts
 from urlyard.parse.parts import cut_urls, split_origins
 from urlyard.parse.suffixes import SuffixRules
-from urlyard.spark.staging import STAGED_HOST, STAGED_REJECT, STAGED_URL, Staged
-from urlyard.spark.tables import WHOLE_URL, Tables, read_files
-from urlyard.spark.tasks import context, run_tasks, whole_partition, write_part
-from urlyard.store import meta
-from urlyard.store.backend import Session
+from urlyard.spark.batches import Batch, with_keys
+from urlyard.spark.drafts import load_frames, load_share, save_frames, save_shares
+from urlyard.spark.scope import WORK_MEMORY
+from urlyard.spark.stored import StoredFiles
+from urlyard.store.backends.parquet.files import write_parts
 from urlyard.store.backends.parquet.manifest import Part
-from urlyard.store.schema import HOST, REJECT, SIGHTING, URL, Table
+from urlyard.store.schema import HOST, RECORD, SIGHTING, URL, Table
 
-_URL_BYTES_A_TASK = 150_000_000
-_MOST_ROWS_IN_A_FRAME = 2**32
+NewFiles = dict[Table, list[Part]]
+
+
+class Spread(NamedTuple):
+    shares: Path
+    numbers: Path
+    """For each entry that is stored, the number of the batch's first entry with its URL."""
+    entries: Counter[int]
+    """By input id."""
+    bordering_hosts: dict[str, int]
+    """Those that several ranges may have, with the number of the batch's first entry on each."""
 
 
 @dataclass(frozen=True)
-class _Ids:
-    last: int
-    block: int
+class Spreader:
+    folder: Path
+    input_ids: InputIds
+    bounds: pl.Series
+    """The first key of each range but the first."""
+    suffixes: SuffixRules
 
-    def take(self, count: int) -> pl.Series:
-        first = self.last + context().partitionId() * self.block + 1
-        return pl.int_range(first, first + count, dtype=pl.Int64, eager=True)
+    def spread(self, batch: Batch) -> Spread | None:
+        if (entries := self.input_ids.attach(batch.entries())).is_empty():
+            return None
+        distinct = find_distinct(entries["url"])
+        urls = with_keys(entries["url", "number"].filter(distinct.is_first), self.suffixes)
+        urls = urls.with_columns(taker=self.bounds.search_sorted(urls["key"], "right"))
+        places = distinct.numbers()
+        seen = count_sightings(entries["input_id", "line", "spelling"], distinct, places)
+        seen = seen.hstack(urls["url", "number", "taker"][seen["url_id"]]).drop("url_id")
+        on_a_border = self.bounds.str.extract("^[^ ]*", 0).implode()
+        bordering = urls.filter(pl.col("reversed_name").is_in(on_a_border))
+        return Spread(
+            save_shares(self.folder, seen.drop("taker"), seen["taker"], len(self.bounds) + 1),
+            save_frames(self.folder, "numbers", [urls["number"].gather(places).to_frame()]),
+            Counter(dict(entries["input_id"].value_counts().rows())),
+            dict(bordering.group_by("host").agg(pl.min("number")).rows()),
+        )
 
 
 @dataclass(frozen=True)
-class Merge:
-    session: Session
-    tables: Tables
-    staged: Staged
-    input_ids: Mapping[int, int]
-    """For each piece, but those of files that were loaded before."""
+class Merger:
+    folder: Path
+    input_ids: InputIds
+    shares: Sequence[Path]
+    bordering_hosts: Mapping[str, int]
+    stored: StoredFiles
+    last_ids: Mapping[Table, int]
+    suffixes: SuffixRules
+    batch_starts: pl.Series | None
+    """None if no records are written, so that the batches need no answer."""
 
-    def add_hosts(self, suffixes: SuffixRules) -> list[Part]:
-        # The hint keeps Spark from gathering the stored hosts on the driver to broadcast them.
-        stored = self.tables.read(HOST).select("name").hint("merge")
-        seen = self._staged(STAGED_HOST).select("name", "reversed_name").distinct()
-        rows = self.staged.rows[STAGED_HOST.name]
-        count = self.tables.task_count(rows // 2)
-        new = seen.join(stored, "name", "left_anti").repartitionByRange(count, "reversed_name")
-        task = partial(
-            _write_hosts, self.tables.uncommitted, self._ids(HOST, rows, count), suffixes
+    def merge(self, number: int) -> tuple[NewFiles, Path | None]:
+        """Also returns shares with the `id` of each `number`, for the batches."""
+        if (seen := load_share(self.shares, number)).is_empty():
+            return {}, None
+        distinct = find_distinct(seen["url"])
+        urls, new_hosts = self._split(seen["url", "number"].filter(distinct.is_first))
+        found = self.stored.url_ids(urls)
+        urls = urls.with_columns(id=found.fill_null(urls["number"] + self.last_ids[URL]))
+        seen = seen.drop("url").with_columns(url_id=urls["id"].gather(distinct.numbers()))
+        rows = {
+            HOST: new_hosts,
+            URL: urls.filter(found.is_null()),
+            SIGHTING: add_up(self.input_ids.uncounted(seen)),
+        }
+        files = {t: write_parts(self.folder, t, each) for t, each in rows.items() if each.height}
+        if self.batch_starts is None:
+            return files, None
+        answers = seen["number", "url_id"]
+        batches = self.batch_starts.search_sorted(answers["number"]) - 1
+        return files, save_shares(self.folder, answers, batches, len(self.batch_starts))
+
+    def _split(self, urls: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """With the columns of their file but `id`; and the new hosts that fall to this task."""
+        cut = cut_urls(urls["url"])
+        distinct = find_few_distinct(cut["origin"])
+        origins = split_origins(cut["origin"].filter(distinct.is_first))
+        names = find_distinct(origins["host"])
+        hosts = describe_hosts(origins["host"].filter(names.is_first), self.suffixes)
+        first_here = urls["number"].filter(distinct.is_first).filter(names.is_first)
+        first = hosts["name"].replace_strict(
+            self.bordering_hosts, default=first_here, return_dtype=pl.Int64
         )
-        return self.tables.add(HOST, new.select("name"), task)
-
-    def add_urls(self) -> list[Part]:
-        """Also adds the sightings. The hosts must be stored already."""
-        rows = self.staged.rows[STAGED_URL.name]
-        count = max(
-            self.tables.task_count(rows + self.tables.rows(URL)),
-            math.ceil(self.staged.url_bytes / _URL_BYTES_A_TASK),
+        found = self.stored.host_ids(hosts)
+        hosts = hosts.with_columns(id=found.fill_null(first + self.last_ids[HOST]))
+        origins = origins.hstack(hosts.select("reversed_name", host_id="id")[names.numbers()])
+        return (
+            urls.hstack(cut.drop("origin")).hstack(origins[distinct.numbers()]),
+            hosts.filter(found.is_null() & (first == first_here)),
         )
-        stored = self.tables.read(URL).selectExpr("id", "reversed_name", f"{WHOLE_URL} AS url")
-        both = self._staged(STAGED_URL).unionByName(stored, allowMissingColumns=True)
-        hosts = {self.tables.path(part): part for part in self.tables.manifest[HOST.name]}
-        task = partial(
-            _write_urls, self.tables.uncommitted, self._ids(URL, rows, count), self.input_ids, hosts
+
+
+class RecordTask(NamedTuple):
+    number: int
+    batch: Batch
+    spread: Spread
+    earlier: Mapping[int, int]
+    """For each of its inputs, how many records the batches before it have."""
+
+
+@dataclass(frozen=True)
+class Recorder:
+    folder: Path
+    input_ids: InputIds
+    answers: Sequence[Path]
+    to_write: Mapping[FilePart, Sequence[PlannedColumn]]
+
+    def write_records(self, task: RecordTask) -> tuple[list[Part], Tally]:
+        ids = load_share(self.answers, task.number).sort("number")
+        (numbers,) = next(load_frames(task.spread.numbers))
+        parts: list[Part] = []
+
+        def append(rows: pl.DataFrame) -> None:
+            parts.extend(write_parts(self.folder, RECORD, rows) if rows.height else ())
+
+        records = RecordWriter(
+            self.to_write,
+            map(self.input_ids.attach, task.batch.cells()),
+            lambda key: task.batch.labels.get(key, ()),
+            append,
+            WORK_MEMORY // 2,
+            task.earlier,
         )
-        reports = run_tasks((both.repartitionByRange(count, "reversed_name", "url"), task))
-        urls = [part for report in reports for part in report[0]]
-        self.tables.manifest[URL.name] += urls
-        self.tables.manifest[SIGHTING.name] += [part for report in reports for part in report[1]]
-        return urls
-
-    def add_rejects(self, lines_before: Mapping[int, int]) -> None:
-        if self.staged.rows[STAGED_REJECT.name]:
-            task = partial(_write_rejects, self.tables.uncommitted, self.input_ids, lines_before)
-            self.tables.add(REJECT, self._staged(STAGED_REJECT), task)
-
-    def _staged(self, table: Table) -> DataFrame:
-        frame = read_files(self.tables.spark, table, self.staged.paths(table))
-        known = [str(each.key) for each in self.staged.pieces if each.key not in self.input_ids]
-        return frame.where(f"piece NOT IN ({', '.join(known)})") if known else frame
-
-    def _ids(self, table: Table, rows: int, tasks: int) -> _Ids:
-        block = min(rows, _MOST_ROWS_IN_A_FRAME)
-        return _Ids(meta.take_ids(self.session, table, block * tasks).start - 1, block)
-
-
-def _write_hosts(
-    uncommitted: Path, ids: _Ids, suffixes: SuffixRules, batches: Iterator[pa.RecordBatch]
-) -> list[Part]:
-    names = whole_partition(batches)
-    if names.is_empty():
-        return []
-    hosts = describe_hosts(names["name"], suffixes).sort("reversed_name", "name")
-    return write_part(uncommitted, HOST, hosts.with_columns(id=ids.take(hosts.height)))
-
-
-def _write_urls(
-    uncommitted: Path,
-    ids: _Ids,
-    input_ids: Mapping[int, int],
-    host_files: Mapping[Path, Part],
-    batches: Iterator[pa.RecordBatch],
-) -> tuple[list[Part], list[Part]]:
-    """Rows with an `id` are stored URLs; the others are staged."""
-    rows = whole_partition(batches)
-    if rows.is_empty() or not rows["id"].has_nulls():
-        return [], []
-    # One key sorts faster than three. No URL holds a space, so a stored one precedes its repeats.
-    key = pl.concat_str(
-        "reversed_name", "url", pl.when(pl.col("id").is_null()).then(pl.lit("")),
-        separator=" ", ignore_nulls=True,
-    )  # fmt: skip
-    rows = rows[rows.select(key).to_series().arg_sort()]
-    # Copies the text into its new order, in which every later step reads it much faster.
-    rows = rows.with_columns(pl.col("url") + "")
-    is_first = pl.col("url").ne_missing(pl.col("url").shift())
-    is_new = rows.select(is_first & pl.col("id").is_null()).to_series()
-    new = rows.filter(is_new).select("reversed_name", "url", id=ids.take(int(is_new.sum())))
-    sightings = (
-        rows.with_columns(url_id=rows["id"].scatter(is_new.arg_true(), new["id"]).forward_fill())
-        .drop_nulls("piece")
-        .group_by("url_id", "spelling", input_id=pl.col("piece").replace_strict(input_ids))
-        .agg(pl.col("hits").sum())
-        .with_columns(line=None)
-    )
-    urls = write_part(uncommitted, URL, _split(new, host_files)) if new.height else []
-    return urls, write_part(uncommitted, SIGHTING, sightings)
-
-
-def _split(urls: pl.DataFrame, host_files: Mapping[Path, Part]) -> pl.DataFrame:
-    """Sorted URLs to rows of the url table. Hosts are in the same order, so few files are read."""
-    low, high = urls["reversed_name"][0], urls["reversed_name"][-1]
-    paths = [
-        path
-        for path, part in host_files.items()
-        if part.rows and low <= part.last and part.first <= high
-    ]
-    cut = cut_urls(urls["url"])
-    runs = cut["origin"].rle_id()
-    origins = split_origins(cut["origin"].filter(runs.is_first_distinct()))
-    hosts = (
-        pl.scan_parquet(paths, glob=False, hive_partitioning=False)
-        .filter(pl.col("reversed_name").is_between(pl.lit(low), pl.lit(high)))
-        .select(host="name", host_id="id")
-        .collect()
-    )
-    origins = origins.join(hosts, on="host", how="left", maintain_order="left")
-    if origins["host_id"].has_nulls():
-        raise StoreError("A host went missing during the load. Run `check`, then try again.")
-    return cut.with_columns(*origins[runs], *urls)
-
-
-def _write_rejects(
-    uncommitted: Path,
-    input_ids: Mapping[int, int],
-    lines_before: Mapping[int, int],
-    batches: Iterator[pa.RecordBatch],
-) -> list[Part]:
-    rejects = whole_partition(batches)
-    if rejects.is_empty():
-        return []
-    piece = pl.col("piece")
-    rejects = rejects.with_columns(
-        input_id=piece.replace_strict(input_ids),
-        line=pl.col("line") + piece.replace_strict(lines_before),
-    )
-    return write_part(uncommitted, REJECT, rejects.sort("input_id", "line", maintain_order=True))
+        with closing(records):
+            records.write(ids["url_id"].gather(ids["number"].search_sorted(numbers)))
+            return parts, records.finish()

@@ -1,167 +1,184 @@
-"""On the executors: from the rows that Spark hands over to documents."""
+"""Dividing a load's files among tasks, each of which reads its piece with the ordinary readers.
+
+A large text is cut at line ends. Every piece of it is read with the file's head in front, so each
+task makes the guesses that one machine would, and then leaves out the head's entries.
+"""
 
 import io
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import math
+import os
+import re
+import zlib
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import groupby
-from operator import itemgetter
-from pathlib import Path
-from urllib.parse import unquote
-
-import polars as pl
-import pyarrow as pa
-import pyarrow.compute as pc
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import IO
 
 from urlyard.errors import InputError
-from urlyard.load.files.truncation import read_whole
-from urlyard.parse.batch import Style
-from urlyard.readers.base import Document, Entries, entry_frame
-from urlyard.readers.documents import read_documents
-from urlyard.readers.guess.list_check import checked_list
-from urlyard.readers.streams.lines import line_frames, read_lines
-from urlyard.readers.streams.unpack import Readable
-from urlyard.spark.staging import Checksum, Place, Staged, Stager
-from urlyard.support.user_files import open_input
+from urlyard.load.files.finding import File
+from urlyard.load.files.new_lines import NewLines
+from urlyard.readers.base import Document, Entries, ReadOptions
+from urlyard.readers.digest import Digested
+from urlyard.readers.documents import read_documents, single_document
+from urlyard.readers.streams.input_file import HEAD_BYTES, InputFile
+from urlyard.readers.streams.lines import whole_lines
+from urlyard.readers.streams.unpack import Bytes
+
+LEAST_BYTES = 16 * 2**20
+MOST_BYTES = 128 * 2**20
+_NOT_CUT_AT_A_BYTE = re.compile("UTF-16|UTF-32|ISO-2022")
+
+Documents = Iterator[tuple[str, Document]]
+
+
+@dataclass
+class Piece:
+    """Some whole files. A subclass is part of one."""
+
+    files: Sequence[File]
+    head_lines = 0
+    """How many lines stand in front of its own."""
+    lines = 0
+    """Once it is read: how many the next piece's numbers must be raised by."""
+
+    def documents(self, new_lines: NewLines, reading: ReadOptions) -> Documents:
+        return new_lines.documents(list(self.files), reading, None)
 
 
 @dataclass(frozen=True)
-class PlannedFile:
-    number: int
-    name: str
-    source: str
-    size: int
-    location: Path | str
-    """A path that the executors open themselves, or an address that only Spark can read."""
+class _Head:
+    size: int = 0
+    checksum: int = 0
+    skipped: int = 0
+    schemeless: int = 0
 
 
-def address_key(address: str) -> str:
-    """Hadoop writes the same file as both file:/a and file:///a."""
-    scheme, _, rest = address.partition(":")
-    return f"{scheme}:{rest.lstrip('/')}"
+@dataclass
+class _Lines(Piece):
+    span: range
+    head: _Head
 
+    def documents(self, new_lines: NewLines, reading: ReadOptions) -> Documents:
+        (file,) = self.files
+        with file.open() as stream:
+            head = stream.read(self.head.size)
+            stream.seek(self.span.start)
+            text = head + stream.read(len(self.span))
+            if (zlib.crc32(head), len(text) - len(head)) != (self.head.checksum, len(self.span)):
+                raise InputError(f"{file.name} was truncated or overwritten while it was read.")
+            self.head_lines = _count_lines(head)
+            self.lines = _count_lines(text) - self.head_lines
+            copy = replace(file, copy=io.BytesIO(text))
+            for source, document in new_lines.documents([copy], reading, None):
+                own = replace(document, batches=self._past_the_head(document.batches))
+                is_last = self.span.stop == file.size
+                yield source, _with_digest(own, file, stream, reading) if is_last else own
 
-def stage_local_files(
-    stager: Stager, groups: Sequence[Sequence[PlannedFile]], batches: Iterable[pa.RecordBatch]
-) -> Staged:
-    """Each row is the number of a group."""
-
-    def documents(file: PlannedFile) -> Iterator[tuple[Place, Document]]:
-        try:
-            stream = open_input(file.location) if file.size else io.BytesIO()
-        except OSError as error:
-            raise InputError(
-                f"An executor cannot read {file.name}: {error.strerror}. "
-                "Put it where every worker can read it, at the same path."
-            ) from error
-        with stream, read_whole(stream, file.name):
-            yield from _members(stager, file, stream)
-
-    files = (file for batch in batches for row in batch[0].to_pylist() for file in groups[row])
-    return stager.stage(document for file in files for document in documents(file))
-
-
-def stage_contents(
-    stager: Stager, files: Mapping[str, PlannedFile], batches: Iterable[pa.RecordBatch]
-) -> Staged:
-    """Each row is a file's address and all its bytes."""
-    return stager.stage(
-        document
-        for batch in batches
-        for address, content in zip(*batch.columns, strict=True)
-        for document in _members(
-            stager, files[address_key(address.as_py())], io.BytesIO(content.as_py())
-        )
-    )
-
-
-def stage_rows(
-    stager: Stager,
-    files: Mapping[str, PlannedFile],
-    read_as: str,
-    style: Style | None,
-    batches: Iterable[pa.RecordBatch],
-) -> Staged:
-    """Rows have `address`, `start`, `text` and `hash`. With no `style` they are a list's lines."""
-
-    def documents() -> Iterator[tuple[Place, Document]]:
-        for (address, start), run in groupby(_runs(batches), key=itemgetter(0)):
-            file = files[address_key(unquote(address))]
-            place = Place(file.number, start, Checksum())
-            texts = (_summed(place, rows) for _, rows in run)
-            entries = _values(texts, style) if style else _lines(texts, is_first=not start)
-            if not style and not stager.reading.format:
-                entries = _checked(entries, file.name, has_base=bool(stager.reading.base))
-            yield (
-                place,
-                Document(file.name, _counted(place, entries), lambda: None, lambda: read_as),
+    def _past_the_head(self, batches: Iterator[Entries]) -> Iterator[Entries]:
+        # Readers give these two totals without the numbers of their lines.
+        skipped, schemeless = self.head.skipped, self.head.schemeless
+        for entries in batches:
+            rows = range(int((entries.frame["line"] <= self.head_lines).sum()), len(entries.frame))
+            yield replace(
+                entries,
+                frame=entries.frame.slice(rows.start),
+                cells=[each.slice(rows) for each in entries.cells],
+                malformed=[each for each in entries.malformed if each.line > self.head_lines],
+                skipped=max(entries.skipped - skipped, 0),
+                schemeless=max(entries.schemeless - schemeless, 0),
             )
-
-    return stager.stage(documents())
-
-
-def _members(
-    stager: Stager, file: PlannedFile, stream: Readable
-) -> Iterator[tuple[Place, Document]]:
-    for number, document in enumerate(read_documents(stream, file.name, stager.reading)):
-        yield Place(file.number, number), document
+            skipped = max(skipped - entries.skipped, 0)
+            schemeless = max(schemeless - entries.schemeless, 0)
 
 
-def _runs(batches: Iterable[pa.RecordBatch]) -> Iterator[tuple[tuple[str, int], pa.RecordBatch]]:
-    for batch in batches:
-        changes = (pc.run_end_encode(batch[name]).run_ends for name in ("address", "start"))
-        at = 0
-        for end in sorted({end for ends in changes for end in ends.to_pylist()}):
-            yield (batch["address"][at].as_py(), batch["start"][at].as_py()), batch[at:end]
-            at = end
+@dataclass
+class _Rows(Piece):
+    """Of a Parquet file."""
+
+    number: int
+    count: int
+
+    def documents(self, new_lines: NewLines, reading: ReadOptions) -> Documents:
+        (file,) = self.files
+        options = replace(reading, share_of_rows=(self.number, self.count))
+        # With no name, which the reader would take for a pattern.
+        with file.open() as named, os.fdopen(named.fileno(), "rb", closefd=False) as stream:
+            document = single_document(InputFile(Bytes(stream, file.name), options, stream))
+            is_last = self.number + 1 == self.count
+            with file.open() as again:
+                yield (
+                    file.source,
+                    _with_digest(document, file, again, reading) if is_last else document,
+                )
 
 
-def _summed(place: Place, rows: pa.RecordBatch) -> pa.Array:
-    assert place.checksum is not None
-    running = rows["hash"].to_numpy().view("uint64").cumsum()
-    place.checksum = place.checksum.then(Checksum(len(rows), int(running[-1]), int(running.sum())))
-    return rows["text"].cast(pa.binary()).fill_null(b"")
+def divide(files: Sequence[File], reading: ReadOptions, cores: int) -> list[list[Piece]]:
+    """In order. Each list has the pieces of one file, or else one piece of whole files."""
+    total = sum(file.size or 0 for file in files)
+    size = min(max(math.ceil(total / cores), LEAST_BYTES), MOST_BYTES)
+    found: list[list[Piece]] = []
+    whole: list[File] = []
+    room = 0
+    for file in files:
+        count = math.ceil((file.size or 0) / size)
+        if count > 1 and not file.database and (pieces := _cut(file, reading, count)):
+            found.append(pieces)
+            room = 0
+            continue
+        if room <= 0:
+            whole, room = [], size
+            found.append([Piece(whole)])
+        whole.append(file)
+        room -= file.size or 0
+    return found
 
 
-def _counted(place: Place, batches: Iterable[Entries]) -> Iterator[Entries]:
-    for entries in batches:
-        place.lines += entries.frame.height + entries.skipped + len(entries.malformed)
-        yield entries
+def _cut(file: File, reading: ReadOptions, count: int) -> list[Piece]:
+    """None if its head shows that it must be read whole, as a compressed file must."""
+    assert file.size is not None
+    with suppress(InputError), file.open() as stream:
+        text = stream.read(HEAD_BYTES) + stream.readline(HEAD_BYTES)
+        if text.startswith(b"PAR1") and reading.format in (None, "parquet"):
+            return [_Rows([file], number, count) for number in range(count)]
+        if text.endswith(b"\n") and (head := _read_head(text, file, reading)):
+            ends = (_line_end(stream, file.size * n // count) for n in range(1, count))
+            cuts = sorted({end for end in ends if head.size <= end < file.size})
+            spans = (range(*pair) for pair in pairwise([0, *cuts, file.size]))
+            return [_Lines([file], span, head if span.start else _Head()) for span in spans]
+    return []
 
 
-def _lines(arrays: Iterable[pa.Array], *, is_first: bool) -> Iterator[Entries]:
-    """Spark cuts at LF only. Joined again, the lines get the list reader's own rules."""
-    blocks = (_joined(texts) + b"\n" for texts in arrays)
-    return read_lines(blocks) if is_first else map(Entries, line_frames(blocks))
+def _read_head(text: bytes, file: File, reading: ReadOptions) -> _Head | None:
+    for document in read_documents(io.BytesIO(text), file.name, reading):
+        batches = list(document.batches)
+        is_plain = document.digested is not None and document.digested.length == len(text)
+        if is_plain and document.can_be_cut() and not _NOT_CUT_AT_A_BYTE.search(document.read_as()):
+            skipped = sum(each.skipped for each in batches)
+            schemeless = sum(each.schemeless for each in batches)
+            return _Head(len(text), zlib.crc32(text), skipped, schemeless)
+        break
+    return None
 
 
-def _checked(batches: Iterable[Entries], name: str, *, has_base: bool) -> Iterator[Entries]:
-    """A local load's refusal, less its line number, which a task does not know."""
-    for entries in batches:
-        try:
-            (checked,) = checked_list([entries], name, has_base=has_base)
-        except InputError:
-            raise InputError(
-                f"{name} was taken for a list of one URL a line, but has columns. "
-                "Split it into a list and a table, or give --format list to take each line whole."
-            ) from None
-        yield checked
+def _line_end(stream: IO[bytes], after: int) -> int:
+    """0 if none is near."""
+    stream.seek(after)
+    return stream.tell() if stream.readline(HEAD_BYTES).endswith(b"\n") else 0
 
 
-def _values(arrays: Iterable[pa.Array], style: Style) -> Iterator[Entries]:
-    first = 1
-    for texts in arrays:
-        lines, joined, frame = range(first, first + len(texts)), _joined(texts), None
-        if b"\0" not in joined and b"\\x" not in joined:
-            with suppress(pa.ArrowInvalid):  # Not UTF-8.
-                frame = pl.DataFrame({"line": lines, "text": pl.Series(texts.cast(pa.string()))})
-        if frame is None:
-            raw = [text.decode("utf-8", "surrogateescape") for text in texts.to_pylist()]
-            frame = entry_frame(lines, raw)
-        yield Entries(frame, style)
-        first += len(texts)
+def _count_lines(text: bytes) -> int:
+    return sum(block.count(b"\n") for block in (whole_lines([text]) if b"\r" in text else [text]))
 
 
-def _joined(texts: pa.Array) -> bytes:
-    whole = pa.ListArray.from_arrays([0, len(texts)], texts)
-    return bytes(pc.binary_join(whole, pa.scalar(b"\n"))[0].as_py())
+def _with_digest(
+    document: Document, file: File, stream: IO[bytes], reading: ReadOptions
+) -> Document:
+    """That of the whole file, by which any later load knows it. The file may have grown since."""
+
+    def read(size: int) -> bytes:
+        return stream.read(min(size, (file.size or 0) - stream.tell()))
+
+    stream.seek(0)
+    digested = Digested(read, reading.lengths_by_anchor)
+    return replace(document, digested=digested, digest=digested.hexdigest)

@@ -15,7 +15,7 @@ from urlyard.errors import StoreError, UsageError
 from urlyard.query.declaring.request import not_on_spark
 from urlyard.query.sql.deadline import time_limit
 from urlyard.spark.cluster import connected, shared_folder
-from urlyard.spark.tables import Tables
+from urlyard.spark.tables import read_table
 from urlyard.store.backend import Session
 from urlyard.store.backends.parquet.manifest import parts_under
 from urlyard.store.backends.parquet.session import ParquetReader
@@ -50,7 +50,7 @@ class SparkReader(Session):
         # It would garble bound values. Spark warns whenever it is set, even to its default.
         if self.spark.conf.get(_RAW_LITERALS, "false") != "false":
             self.spark.conf.set(_RAW_LITERALS, "false")
-        self.tables = Tables(self.spark, local.folder, dict(local.manifest), local.folder)
+        self._manifest = dict(local.manifest)
         self.tag = f"urlyard-{os.urandom(6).hex()}"
         self._shown: set[str] = set()
 
@@ -86,8 +86,7 @@ class SparkReader(Session):
             raise StoreError(f"{cause}. With --spark the dialect is Spark SQL.") from error
 
     def narrow(self, reversed_prefixes: Sequence[str]) -> None:
-        manifest = self.tables.manifest
-        manifest[URL.name] = parts_under(manifest[URL.name], reversed_prefixes)
+        self._manifest[URL.name] = parts_under(self._manifest[URL.name], reversed_prefixes)
 
     def interrupt(self) -> None:
         self.spark.sparkContext.cancelJobsWithTag(self.tag)
@@ -106,7 +105,8 @@ class SparkReader(Session):
         names = names.union(*map(tables_in_view, names & VIEWS.keys()))
         for table in TABLES:
             if table.name in names - self._shown:
-                self.show(table.name, self.tables.read(table).select(*table.types))
+                rows = read_table(self.spark, self.local.folder, self._manifest, table)
+                self.show(table.name, rows.select(*table.types))
         for name, query in VIEWS.items():
             if name in names - self._shown:
                 self.show(name, self.frame(query))

@@ -1,168 +1,145 @@
-"""On the executors: parse documents as a local load does, and set the results aside as files.
+"""On the executors: the first half of a load, for one piece, with its rows set aside in files."""
 
-A piece is one document, or the stretch of a large one that fell to one task.
-"""
-
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
+import pyarrow as pa
 
+from urlyard.errors import InputError, UrlyardError, UsageError
+from urlyard.load.files.history import History
 from urlyard.load.files.input import Input
+from urlyard.load.files.log_lines import hashed_lines
 from urlyard.load.files.new_lines import NewLines
-from urlyard.load.gather import REJECTS_SHOWN, Gathered
+from urlyard.load.files.notes import FileNotes
+from urlyard.load.gather import Gathered
+from urlyard.load.records.column_names import ColumnKey, column_keys
 from urlyard.load.request import LoadRequest
-from urlyard.load.urls.distinct import find_distinct
-from urlyard.parse.entry import Rules
-from urlyard.parse.hosts import describe_hosts
-from urlyard.parse.parts import cut_urls, split_origins
+from urlyard.load.segments import Segments
 from urlyard.parse.suffixes import SuffixRules
-from urlyard.readers.base import Document, ReadOptions
-from urlyard.spark.tasks import context, require_shared
-from urlyard.store.schema import Column, ColumnType, Table
+from urlyard.readers.base import Document, Entries, ReadOptions
+from urlyard.readers.strings import read_values
+from urlyard.readers.values.cell_types import Evidence
+from urlyard.spark.batches import Batch
+from urlyard.spark.drafts import save_frames
+from urlyard.spark.pieces import Documents, Piece
 
 _SEGMENT_BYTES = 160_000_000
-_MOST_REPEATS = 4
-_PIECE = Column("piece", ColumnType.BIGINT)
-_REVERSED_NAME = Column("reversed_name", ColumnType.NAME)
-STAGED_HOST = Table("hosts", (_PIECE, Column("name", ColumnType.NAME), _REVERSED_NAME))
-STAGED_URL = Table(
-    "urls",
-    (
-        _PIECE,
-        _REVERSED_NAME,
-        Column("url", ColumnType.TEXT),
-        Column("spelling", ColumnType.TEXT),
-        Column("hits", ColumnType.BIGINT),
-    ),
-)
-STAGED_REJECT = Table(
-    "rejects",
-    (
-        _PIECE,
-        Column("line", ColumnType.BIGINT),
-        Column("reason", ColumnType.NAME),
-        Column("text", ColumnType.TEXT),
-    ),
-)
-
-
-@dataclass(frozen=True)
-class Checksum:
-    """Fletcher's sums over the hashes of rows: they tell order, and stretches add up."""
-
-    rows: int = 0
-    total: int = 0
-    weighted: int = 0
-
-    def then(self, later: "Checksum") -> "Checksum":
-        return Checksum(
-            self.rows + later.rows,
-            (self.total + later.total) % 2**64,
-            (self.weighted + later.rows * self.total + later.weighted) % 2**64,
-        )
 
 
 @dataclass
-class Place:
-    file: int
-    start: int
-    """Orders a file's pieces: an offset, or the number of an archive's member."""
-    checksum: Checksum | None = None
-    """None for a whole document. Like `lines`, it grows as the piece is read."""
-    lines: int = 0
+class Read:
+    """One document, or as much of it as was in the piece."""
 
-
-@dataclass(frozen=True)
-class Piece:
-    key: int
-    place: Place
-    counts: Input
+    file: Input
+    notes: FileNotes
+    is_log: bool = False
+    can_be_cut: bool = False
 
 
 @dataclass
 class Staged:
-    pieces: list[Piece] = field(default_factory=list)
-    files: list[tuple[str, Path]] = field(default_factory=list)
-    rows: Counter[str] = field(default_factory=Counter)
-    url_bytes: int = 0
-    reasons: Counter[str] = field(default_factory=Counter)
-    schemeless: int = 0
-    first_rejects: list[tuple[int, int, str, str]] = field(default_factory=list)
-    """Piece, line, reason and text."""
+    """Its rows have their `input` and `line` as they were numbered in the piece."""
 
-    def absorb(self, other: "Staged") -> None:
-        for name, value in vars(other).items():
-            vars(self)[name] += value
-
-    def paths(self, table: Table) -> list[Path]:
-        return [path for name, path in self.files if name == table.name]
+    documents: list[Read]
+    batches: list[Batch]
+    rejected: Path
+    blank: Path
+    hashed_lines: Path
+    evidence: dict[tuple[int, ColumnKey], Evidence]
+    schemeless: int
+    head_lines: int
+    lines: int
 
 
 @dataclass(frozen=True)
 class Stager:
-    uncommitted: Path
+    folder: Path
+    request: LoadRequest
     reading: ReadOptions
+    history: History
     suffixes: SuffixRules
 
-    def rules(self) -> Rules:
-        return self.reading.rules(lambda: self.suffixes.top_level_domains)
-
-    def stage(self, documents: Iterable[tuple[Place, Document]]) -> Staged:
-        require_shared(self.uncommitted)
-        places: list[Place] = []
-        first_key = context().taskAttemptId() << 32
-        piece = (pl.col("input").cast(pl.Int64) + first_key).alias("piece")
-
-        def noted() -> Iterator[tuple[str, Document]]:
-            for place, document in documents:
-                places.append(place)
-                yield "", document
-
-        with closing(Gathered(_SEGMENT_BYTES, LoadRequest(), NewLines(options=""))) as gathered:
-            gathered.read(noted(), self.rules())
-            staged = Staged(reasons=gathered.reasons, schemeless=gathered.summary().schemeless)
-            for index, counts in enumerate(gathered.inputs):
-                staged.pieces.append(Piece(first_key + index, places[index], counts))
-            for entries in gathered.accepted.drain():
-                self._keep_urls(staged, entries.with_columns(piece))
-            ranks = pl.DataFrame([(each.file, each.start) for each in places], orient="row")
-            for rejects in gathered.rejected.drain():
-                rejects = rejects.with_columns(piece, *ranks[rejects["input"]])
-                self._keep(staged, STAGED_REJECT, rejects)
-                first = rejects.sort(*ranks.columns, "line", maintain_order=True).head(
-                    REJECTS_SHOWN
+    def stage_files(self, piece: Piece) -> Staged | UrlyardError:
+        """Spark would try a task again if it raised, and a bad file stays bad."""
+        try:
+            for file in (each for each in piece.files if each.path and not each.path.exists()):
+                raise InputError(
+                    f"An executor cannot find {file.name}. "
+                    "Put it where every worker can read it, at the same path."
                 )
-                staged.first_rejects += first.select(list(STAGED_REJECT.types)).rows()
-        return staged
+            return self._stage(piece)
+        except (InputError, UsageError) as error:
+            return (UsageError if isinstance(error, UsageError) else InputError)(str(error))
 
-    def _keep_urls(self, staged: Staged, entries: pl.DataFrame) -> None:
-        origins = cut_urls(entries["url"])["origin"]
-        distinct = find_distinct(origins)
-        names = split_origins(origins.filter(distinct.is_first))["host"]
-        hosts = describe_hosts(names, self.suffixes).select("name", "reversed_name")
-        urls = entries.with_columns(origin=distinct.numbers(), hits=pl.lit(1, pl.UInt32))
-        seen = urls.select("piece", "origin").unique()
-        self._keep(staged, STAGED_HOST, seen.with_columns(*hosts[seen["origin"]]))
+    def stage_values(self, source: str, batches: Iterable[pa.RecordBatch]) -> Staged:
+        return self._stage(_Values((), source, batches))
 
-        # Counting them here keeps a much-repeated URL from swamping the task that receives it.
-        repeats = pl.len().over(pl.lit(find_distinct(urls["url"]).first))
-        is_common = urls.select(repeats > _MOST_REPEATS).to_series()
-        common = urls.filter(is_common).group_by("piece", "origin", "url", "spelling")
-        urls = pl.concat([urls.filter(~is_common), common.agg(hits=pl.len())], how="diagonal")
-        self._keep(staged, STAGED_URL, urls.with_columns(hosts["reversed_name"][urls["origin"]]))
-        staged.url_bytes += int(urls["url"].str.len_bytes().cast(pl.Int64).sum())
+    def _stage(self, piece: Piece) -> Staged:
+        notes = _Noting(self.request.options, self.history, piece)
+        with closing(_Gathering(_SEGMENT_BYTES, self.request, notes)) as gathered:
+            rules = self.reading.rules(lambda: self.suffixes.top_level_domains)
+            gathered.read(piece.documents(notes, self.reading), rules)
+            return gathered.set_aside(self.folder, notes, self.suffixes)
 
-    def _keep(self, staged: Staged, table: Table, rows: pl.DataFrame) -> None:
-        path = (
-            self.uncommitted
-            / f"{table.name}-{context().taskAttemptId()}-{len(staged.files)}.parquet"
+
+class _Gathering(Gathered):
+    def set_aside(self, folder: Path, notes: "_Noting", suffixes: SuffixRules) -> Staged:
+        keys = {key for each in self.inputs for key in column_keys(each.headers)}
+        labels, cells = {key: self.cells.labels(key) for key in keys}, self.cells.drain()
+        return Staged(
+            notes.documents_read,
+            [Batch.save(folder, each, cells, labels, suffixes) for each in self.accepted.drain()],
+            save_frames(folder, "rejected", self.rejected),
+            save_frames(folder, "blank", self._blank),
+            save_frames(folder, "hashes", notes.hashed),
+            self.cells.evidence,
+            self._schemeless,
+            notes.piece.head_lines,
+            notes.piece.lines,
         )
-        numbers = [name for name, kind in table.types.items() if kind is int]
-        rows = rows.select(list(table.types)).cast(dict.fromkeys(numbers, pl.Int64))
-        rows.write_parquet(path, compression="snappy", statistics=False)
-        staged.files.append((table.name, path))
-        staged.rows[table.name] += rows.height
+
+
+class _Noting(NewLines):
+    """Only notes what the driver needs to find the new lines."""
+
+    def __init__(self, options: str, history: History, piece: Piece) -> None:
+        super().__init__(options, history)
+        self.piece = piece
+        self.documents_read: list[Read] = []
+        self.hashed = Segments(_SEGMENT_BYTES)
+
+    def watch(self, index: int, file: Input, document: Document) -> Iterator[Entries]:
+        self.documents_read.append(read := Read(file, self._notes[index]))
+        yield from super().watch(index, file, document)
+        read.can_be_cut = document.can_be_cut()
+
+    def lines_to_read(self, lines: pl.DataFrame) -> pl.DataFrame:
+        read, index = self.documents_read[-1], len(self.documents_read) - 1
+        read.is_log = True
+        if (own := lines.filter(lines["line"] > self.piece.head_lines)).height:
+            read.notes.last_line = own["line"][-1]
+            self.hashed.add(hashed_lines(own).with_columns(input=pl.lit(index, pl.UInt32)))
+        return lines
+
+    def close(self) -> None:
+        self.hashed.close()
+
+
+@dataclass
+class _Values(Piece):
+    """One partition of a DataFrame's column, as bytes."""
+
+    source: str
+    batches: Iterable[pa.RecordBatch]
+
+    def documents(self, new_lines: NewLines, reading: ReadOptions) -> Documents:
+        yield self.source, read_values(self._texts(), self.source)
+
+    def _texts(self) -> Iterator[str]:
+        for batch in self.batches:
+            self.lines += len(batch)
+            for value in batch[0].to_pylist():
+                yield (value or b"").decode("utf-8", "surrogateescape")

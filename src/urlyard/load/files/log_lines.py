@@ -27,6 +27,23 @@ def line_hashes(texts: pl.Series) -> pl.Series:
     return texts.to_frame("text").select(polars_hash.col("text").nchash.xxh3_64()).to_series()
 
 
+def hashed_lines(lines: pl.DataFrame, timed_step: int | None = None) -> pl.DataFrame:
+    """The `line`, `hash` and `time` of all but comments and blank lines, as `Hashes` keeps them."""
+    step = timed_step or (1 if lines.height <= _LINES_ALL_TIMED else _TIMED_STEP)
+    if not (is_line := _is_line(lines["text"])).all():
+        lines = lines.filter(is_line)
+    found = lines["text"].gather_every(step).str.extract(_TIME, 0)
+    times = pl.zeros(lines.height, pl.UInt8, eager=True).scatter(
+        pl.int_range(0, lines.height, step, eager=True),
+        ((found.hash() % 255 + 1) * found.is_not_null()).cast(pl.UInt8),
+    )
+    return pl.DataFrame({"line": lines["line"], "hash": line_hashes(lines["text"]), "time": times})
+
+
+def _is_line(texts: pl.Series) -> pl.Series:
+    return (texts != "") & ~texts.str.starts_with("#")
+
+
 class Hashes:
     """Of every log in a load, one after another. All but the last block wait on disk."""
 
@@ -61,18 +78,19 @@ class Hashes:
         if not self._waiting:
             return
         lines = pl.concat([each for _, each in self._waiting], rechunk=True)
-        is_line = (lines["text"] != "") & ~lines["text"].str.starts_with("#")
+        is_line = _is_line(lines["text"])
         row, place = 0, len(self)
         for log, own in self._waiting:
             count = int(is_line.slice(row, own.height).sum())
             log.grow(range(place, place + count))
             row, place = row + own.height, place + count
         self._waiting, self._waiting_bytes = [], 0
-        lines = lines if is_line.all() else lines.filter(is_line)
-        jumps = lines["line"].diff().ne_missing(1).arg_true()
-        self._jumps.extend(len(self) + at for at in jumps)
-        self._numbers.extend(lines["line"].gather(jumps))
-        self._hash(lines["text"], timed_step)
+        self._keep(hashed_lines(lines, timed_step))
+
+    def add_hashed(self, log: "LogLines", lines: pl.DataFrame) -> None:
+        """In place of `add`, for what `hashed_lines` gave on another machine."""
+        log.grow(range(len(self), len(self) + lines.height))
+        self._keep(lines)
 
     def number(self, place: int) -> int:
         """In its file, of the line at this place."""
@@ -98,17 +116,16 @@ class Hashes:
     def close(self) -> None:
         self._spilled.close()
 
-    def _hash(self, texts: pl.Series, step: int) -> None:
-        hashes = line_hashes(texts)
+    def _keep(self, lines: pl.DataFrame) -> None:
+        hashes, jumps = lines["hash"], lines["line"].diff().ne_missing(1).arg_true()
+        self._jumps.extend(len(self) + at for at in jumps)
+        self._numbers.extend(lines["line"].gather(jumps))
         marks = (hashes // 2**56).cast(pl.UInt8)
         sampled = (marks < SAMPLED_MARKS).arg_true()
         self._sample.extend((hashes.gather(sampled) % 2**32).to_list())
         self._sample_places.extend((sampled.cast(pl.Int64) + len(self)).to_list())
         self.marks += bytes(marks.to_list())
-        found = texts.gather_every(step).str.extract(_TIME, 0)
-        times = bytearray(texts.len())
-        times[::step] = ((found.hash() % 255 + 1) * found.is_not_null()).to_list()
-        self.times += times
+        self.times += bytes(lines["time"].to_list())
         self._last_block.append(hashes)
         while self._last_block.len() >= _BLOCK_LINES:
             self._spilled.put(self._spilled_blocks, self._last_block[:_BLOCK_LINES].to_frame())

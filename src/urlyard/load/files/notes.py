@@ -26,18 +26,17 @@ class FileNotes:
         self.extent: Extent | None = None
         """As if it continued no other file."""
         self.log: LogLines | None = None
-        self.last_line = 0
+        self.last_line = self.last_entry = self.skipped = 0
         self.passed_over = 0
         """The last line of a log's start, which went unread on the guess that it is stored."""
 
     def watch(self, document: Document) -> Iterator[Entries]:
-        last_entry = skipped = 0
         for entries in document.batches:
-            skipped += entries.skipped
+            self.skipped += entries.skipped
             last = cast(int, entries.frame["line"].max() or 0)
-            last_entry = max(last_entry, last, *(bad.line for bad in entries.malformed))
+            self.last_entry = max(self.last_entry, last, *(bad.line for bad in entries.malformed))
             yield entries
-        self.last_line = max(self.last_line, last_entry)
+        self.last_line = max(self.last_line, self.last_entry)
         if digested := document.digested:
             digested.hexdigest()  # Reads what the reader has left.
         if digested and digested.length:
@@ -45,10 +44,10 @@ class FileNotes:
             ending = Ending.WHOLE
             if document.left_last_line():
                 ending = Ending.LEFT
-            elif last_entry and not is_line_end(digested.last_bytes, at=-1):
+            elif self.last_entry and not is_line_end(digested.last_bytes, at=-1):
                 ending = Ending.OPEN
             self.extent = Extent(
-                digested.length, self.anchors[-1], last_entry, skipped, None, ending
+                digested.length, self.anchors[-1], self.last_entry, self.skipped, None, ending
             )
             if self.log is not None and ending is Ending.OPEN:
                 self.log.end_in_mid_line()

@@ -64,7 +64,7 @@ class Merger:
         """
         distinct = find_distinct(entries["url"])
         urls = entries.drop_in_place("url").filter(distinct.is_first).to_frame()
-        ids = _filled_in(_no_ids(urls.height), [self._repeats.receive(urls["url"])])
+        ids = filled_in(no_ids(urls.height), [self._repeats.receive(urls["url"])])
         needs_parts = ids.is_null()
         parts, new_hosts = self._split(_rows_where(urls, needs_parts)["url"])
 
@@ -86,7 +86,7 @@ class Merger:
 
     def _store_urls(self, urls: pl.DataFrame, known_ids: pl.Series) -> tuple[pl.Series, pl.Series]:
         """Returns each URL's id, and the URLs that were new."""
-        ids, is_new = self._number(URL, _filled_in(known_ids, self._find_urls(urls)))
+        ids, is_new = self._number(URL, filled_in(known_ids, self._find_urls(urls)))
         new_urls = _rows_where(urls.with_columns(id=ids), is_new)
         self._session.append(URL, new_urls)
         return ids, new_urls["url"]
@@ -98,7 +98,7 @@ class Merger:
         origins = split_origins(cut.drop_in_place("origin").filter(distinct_origins.is_first))
         distinct_hosts = find_distinct(origins["host"])
         names = origins.drop_in_place("host").filter(distinct_hosts.is_first)
-        found = _filled_in(_no_ids(names.len()), self._find_hosts(names))
+        found = filled_in(no_ids(names.len()), self._find_hosts(names))
         ids, is_new = self._number(HOST, found)
         origins = origins.with_columns(host_id=ids.gather(distinct_hosts.numbers()))
         return (
@@ -117,9 +117,7 @@ class Merger:
 
     def _find_hosts(self, names: pl.Series) -> Iterator[pl.DataFrame]:
         if names.len() and meta.last_id(self._session, HOST):
-            with self._session.stage(_SOUGHT_HOST, names.to_frame("name").with_row_index("n")):
-                query = "SELECT s.n, h.id FROM host h JOIN sought_host s ON s.name = h.name"
-                yield from self._session.frames(query, {"n": int, "id": int})
+            yield from find_hosts(self._session, names)
 
     def _number(self, table: Table, ids: pl.Series) -> tuple[pl.Series, pl.Series]:
         """The ids with a new one for each that is missing, and which those are."""
@@ -131,11 +129,18 @@ class Merger:
         return fresh.zip_with(is_new, ids), is_new
 
 
-def _no_ids(count: int) -> pl.Series:
+def find_hosts(session: Session, names: pl.Series) -> Iterator[pl.DataFrame]:
+    """The place `n` and the `id` of those that are stored."""
+    with session.stage(_SOUGHT_HOST, names.to_frame("name").with_row_index("n")):
+        query = "SELECT s.n, h.id FROM host h JOIN sought_host s ON s.name = h.name"
+        yield from session.frames(query, {"n": int, "id": int})
+
+
+def no_ids(count: int) -> pl.Series:
     return pl.repeat(None, count, dtype=pl.Int64, eager=True)
 
 
-def _filled_in(ids: pl.Series, found: Iterable[pl.DataFrame]) -> pl.Series:
+def filled_in(ids: pl.Series, found: Iterable[pl.DataFrame]) -> pl.Series:
     for part in found:
         ids.scatter(part["n"], part["id"])
     return ids

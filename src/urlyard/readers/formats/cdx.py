@@ -152,4 +152,5 @@ CDX = Format(
     read_cdx,
     _signature,
     options=WITH_FIELDS,
+    can_be_cut=True,
 )

@@ -63,4 +63,11 @@ def _sections(file: InputFile) -> Iterator[Section]:
         yield layout, lines
 
 
-CDXJ = Format(("cdxj",), "The original URL", read_cdxj, lines_like(_ANY_LINE), options=WITH_FIELDS)
+CDXJ = Format(
+    ("cdxj",),
+    "The original URL",
+    read_cdxj,
+    lines_like(_ANY_LINE),
+    options=WITH_FIELDS,
+    can_be_cut=True,
+)

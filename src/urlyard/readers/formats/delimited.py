@@ -61,6 +61,7 @@ def read_delimited(file: InputFile) -> Iterator[Entries]:
             frame = frame.with_columns(text.str.strip_chars(" ").str.replace_all(_SPACES, "$1$2"))
         entries, held = table.read(pl.concat([held, frame]), is_last=False)
         yield entries
+    file.can_be_cut &= held.is_empty()
     yield table.read(held, is_last=True)[0]
 
 
@@ -199,4 +200,5 @@ DELIMITED = Format(
     read_delimited,
     options=(*WITH_FIELDS, "separator", "header_row"),
     numbered_by="row's first line",
+    can_be_cut=True,
 )

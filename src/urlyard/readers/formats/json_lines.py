@@ -99,4 +99,5 @@ JSON_LINES = Format(
     read_json_lines,
     lambda file: Evidence.SYNTAX if has_json_lines(file) else Evidence.NONE,
     options=WITH_FIELDS,
+    can_be_cut=True,
 )

@@ -69,6 +69,7 @@ LOGS = tuple(
         partial(_signature, outline=outline),
         options=(*WITH_FIELDS, "log_format") if outline.takes_log_format else WITH_FIELDS,
         label=outline.label or f"{outline.name} log",
+        can_be_cut=True,
     )
     for outline in layout_outlines()
     if outline.format_names

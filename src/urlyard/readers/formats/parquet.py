@@ -95,4 +95,5 @@ PARQUET = Format(
     binary_noun="a Parquet file",
     options=WITH_FIELDS,
     numbered_by="row",
+    can_be_cut=True,
 )

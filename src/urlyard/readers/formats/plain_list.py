@@ -16,4 +16,4 @@ def read_list(file: InputFile) -> Iterator[Entries]:
         yield replace(entries, style=style)
 
 
-LIST = Format(("list",), "One URL a line, as people type it", read_list)
+LIST = Format(("list",), "One URL a line, as people type it", read_list, can_be_cut=True)

@@ -61,7 +61,8 @@ def headed_sections(
             if lines.height:
                 yield layout, lines
             if end < frame.height:
-                layout = layout_after(frame["text"][end]) or layout
+                above, layout = layout, layout_after(frame["text"][end]) or layout
+                file.can_be_cut &= above in (None, layout)
                 yield None, frame[end : end + 1]
             start = end + 1
 

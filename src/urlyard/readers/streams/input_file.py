@@ -46,6 +46,8 @@ class InputFile:
         self.is_database_table = False
         """The format's name in the summary, which its reader may make more exact."""
         self.heeded_options: Sequence[str] = ()
+        self.can_be_cut = False
+        """A reader clears it on meeting a line that bears on how later ones are read."""
         self.headers: list[Header] = []
         self.url_headers: Sequence[Header] = ()
         self.samples_left_out: Sequence[Sequence[str]] = ()

@@ -2,6 +2,7 @@
 
 DuckDB cuts an Arrow stream every 131,072 rows, however long they are. So each row is followed by
 an empty filler row for every 256 bytes of its text, which bounds a batch at about 35 MB.
+A filler takes room in every column, so a wide row is first packed into one.
 """
 
 from __future__ import annotations
@@ -24,6 +25,8 @@ Run = Callable[[Callable[[], Any]], Any]
 """Makes a call that may take long."""
 
 _BYTES_A_ROW = 256
+_MOST_PADDED_COLUMNS = 16
+_BYTES_A_CELL = 16
 _ROWS_A_FETCH = 512
 _CELLS_WORTH_IMPORTING_POLARS = 200_000
 _PYTHON_TYPES: dict[str, type] = {
@@ -89,7 +92,7 @@ class ArrowBatches:
 
     def __iter__(self) -> Iterator[ColumnBatch]:
         while (batch := self._first.pop() if self._first else self._run(self._next)) is not None:
-            yield _PaddedBatch(batch)
+            yield _PaddedBatch(batch) if batch.num_columns > 1 else _PackedBatch(batch)
 
     def close(self) -> None:
         """Until then the database stays open and locked, even if its connection is closed."""
@@ -114,6 +117,11 @@ def _padded(query: duckdb.DuckDBPyRelation, columns: Columns) -> duckdb.DuckDBPy
         for n, each in types.items()
         if each in _SIZES
     ]
+    if len(types) > _MOST_PADDED_COLUMNS:
+        size = f"list_sum([{', '.join([str(_BYTES_A_CELL * len(types)), *sizes])}])::BIGINT"
+        row = f"[struct_pack({', '.join(f'c{n}' for n in types)})]"
+        sized = query.project(", ".join([*values, f"{size} AS size"]))
+        return sized.project(f"unnest(list_resize([{row}], 1 + size // {_BYTES_A_ROW}))")
     marks = f"unnest(list_resize([true], 1 + ({' + '.join(sizes)}) // {_BYTES_A_ROW}))"
     marked = query.project(", ".join([*values, f"{marks if sizes else 'true'} AS is_own"]))
     blanked = [f"if(is_own, c{n}, NULL) AS b{n}" for n in types]
@@ -147,3 +155,28 @@ class _PaddedBatch(ColumnBatch):
             elif marks.null_count < len(marks):
                 is_own = marks.to_pylist()
                 yield [list(compress(array.to_pylist(), is_own)) for array in arrays]
+
+
+class _PackedBatch(ColumnBatch):
+    """Its one column has a list of one struct for each row, and null for the fillers."""
+
+    def __init__(self, batch: RecordBatch) -> None:
+        from arro3.core import RecordBatch, list_flatten
+
+        self._rows = RecordBatch.from_arrow(list_flatten(batch.column(0)))
+
+    def __len__(self) -> int:
+        return self._rows.num_rows
+
+    def repays_polars(self) -> bool:
+        return len(self) * self._rows.num_columns > _CELLS_WORTH_IMPORTING_POLARS
+
+    def frame(self) -> pl.DataFrame:
+        import polars as pl
+
+        return pl.DataFrame(self._rows)
+
+    def slices(self) -> Iterator[Sequence[list[Any]]]:
+        for start in range(0, len(self), SLICE_ROWS):
+            part = self._rows.slice(start, min(SLICE_ROWS, len(self) - start))
+            yield [cast(list[Any], array.to_pylist()) for array in part.columns]

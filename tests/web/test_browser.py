@@ -152,7 +152,8 @@ def test_following_a_redirect_from_the_list_of_questions(embedded, page, width):
     with serving(embedded.name) as origin:
         page.goto(f"{origin}/ask")
         page.get_by_role("link", name="follow", exact=True).click()
-        page.get_by_label("Next column").press_sequentially("location\n")
+        page.get_by_label("Next column").select_option("location")
+        page.get_by_role("button", name="Show").click()
         row = page.locator("tr", has_text="/old")
         assert "broken" in row.inner_text()
         row.locator('[data-name="final_url"] a').click()

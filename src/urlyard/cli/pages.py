@@ -80,6 +80,7 @@ def serve(
     from urlyard import api
     from urlyard.web.app import explorer
     from urlyard.web.server import address_of, listen, open_in_browser, server_for
+    from urlyard.web.templating import prepare
 
     limited = partial(api.with_timeout, yard)
     if token is None and os.environ.get("URLYARD_TOKEN") == "":
@@ -104,6 +105,7 @@ def serve(
         say(f"Exploring {explored} at {address.format(shown)} (Ctrl-C stops).")
         if not no_open:
             open_in_browser(address.format(ticket))
+        prepare()  # While the browser starts.
         server_for(app).run([listener])
 
 

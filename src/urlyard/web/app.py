@@ -42,7 +42,7 @@ from urlyard.web.view import IGNORING, View
 
 _TABLE = (*FIELDS, "fields", "sort", "reverse", "skip")
 # Each page's function, which names its template, and what its address may hold.
-_PAGES: dict[str, tuple[Callable[[Yard, View], dict[str, Any]], Sequence[str]]] = {
+_PAGES: dict[str, tuple[Callable[[Yard, View, Catalogue], dict[str, Any]], Sequence[str]]] = {
     "/": (overview.overview, (*FIELDS,)),
     "/urls": (urls.urls, (*_TABLE, "after", "back", *IGNORING)),
     "/url": (url.url, (*FIELDS, "digest", "skip")),
@@ -61,7 +61,7 @@ _PAGES: dict[str, tuple[Callable[[Yard, View], dict[str, Any]], Sequence[str]]] 
     **{path: (questions.answer, questions.known_names(n)) for path, n in questions.PATHS.items()},
 }
 _STATIC = {"/static/style.css": "text/css", "/static/icon.svg": "image/svg+xml"}
-_DOWNLOADS = {f"/download/{name}": name for name in downloads.QUESTIONS}
+_DOWNLOADS = {f"/download/{name}": name for name in downloads.DOWNLOADS}
 ROUTES: tuple[str, ...] = (*_PAGES, *_DOWNLOADS, *_STATIC)
 _RETRY_SECONDS = "5"
 
@@ -89,7 +89,7 @@ def explorer(
             # A map takes long, and is matched on a copy so that it keeps no load waiting.
             if is_slow := view.path == "/redirects":
                 held.close()
-            values = question(patient_yard if is_slow else yard, view)
+            values = question(patient_yard if is_slow else yard, view, request.state.catalogue)
         if values.get("found", True) is None:
             return problem(request, "absent", 404)
         # A bookmark may outlast the rows that it paged through.
@@ -99,13 +99,13 @@ def explorer(
             return RedirectResponse(str(values["instead"]), 303)
         # A download has the columns that the page shows, though the address may name none.
         as_shown = values.setdefault("as_shown", view)
-        files = downloads.offered(as_shown) if "asked" in values else {}
+        files = downloads.offered(view.path) if "asked" in values else {}
         html = shown(request, question.__name__, view, warnings=warnings, files=files, **values)
         if (name := view.get("download")) in files:
             return HTMLResponse(
                 html, headers={"Refresh": f"0; url={as_shown.at(f'/download/{name}')}"}
             )
-        return HTMLResponse(html)
+        return HTMLResponse(html, values.get("status", 200))
 
     def file(request: Request) -> Response:
         view = _view(request)

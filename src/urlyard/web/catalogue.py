@@ -103,11 +103,6 @@ def holding(yard: Yard) -> Iterator[Catalogue]:
         yield Catalogue(sources, [c for c in scope.names.catalogue if c.filled], views)
 
 
-def catalogue_of(yard: Yard) -> Catalogue:
-    with holding(yard) as catalogue:
-        return catalogue
-
-
 def _summed(name: str, column: KeptColumn) -> str:
     if column.type != "number":
         return f"{name}:distinct" if column.slot == "client" else name

@@ -20,6 +20,8 @@ from urlyard.web.view import View, host_term
 
 BARS = 8
 _SUBDIRECTORIES = 3
+_MOST_REPEATS = 1000
+"""Of one part of a regular expression."""
 _TITLES = {
     "status": "Statuses",
     "method": "Methods",
@@ -38,6 +40,8 @@ class Bar:
     link: View | None
     note: str = ""
     style: str = ""
+    without: View | None = None
+    """The page without what it counts, if that is not the opposite of its link's filter."""
 
 
 @dataclass(frozen=True)
@@ -132,7 +136,7 @@ def host_chart(counts: Iterable[Sequence[Any]], whole: int, view: View) -> Chart
     return Chart("Hosts", "URLs", whole, bars)
 
 
-def directory_chart(tree: Sequence[Any], urls: View) -> Chart:
+def directory_chart(tree: Sequence[Any], urls: View, page: View) -> Chart:
     """`tree` has each directory before its subdirectories, in the order of their names."""
     branches: list[list[Any]] = []
     for row in tree:
@@ -145,6 +149,9 @@ def directory_chart(tree: Sequence[Any], urls: View) -> Chart:
             row.urls,
             _in_directory(urls, row.directory),
             style=f"level-{row.directory.count('/')}",
+            without=page.adding("not_path_prefix", row.directory)
+            if row.directory != "/" and linkable(row.directory)
+            else None,
         )
         for branch in sorted(branches, key=lambda rows: -rows[0].urls)
         for row in sorted(branch, key=lambda row: -row.urls)[: 1 + _SUBDIRECTORIES]
@@ -170,7 +177,8 @@ def _bar(view: View, section: str, name: str, count: int, suffixes: Container[st
     if section == "reject":
         return Bar(name, count, view.only("source", "not_source").to("/rejects", reason=name))
     if section in ("depth", "length"):
-        return Bar(name.replace("-", "–"), count, _within(view, section, name))
+        within, outside = _within(view, section, name), _outside(view, section, name)
+        return Bar(name.replace("-", "–"), count, within, without=outside)
     if section == "ext":
         return Bar(f".{name}" if name else "none", count, view.to(ext=_endings(view, name)))
     changes: dict[str, Any] = {section: host_term(name)}
@@ -205,3 +213,17 @@ def _within(view: View, measure: str, band: str) -> View:
     if not band.endswith("+"):
         bounds[most] = min(int(high or low), view.filters.get(most, int(high or low)))
     return view.to(**bounds)
+
+
+def _outside(view: View, measure: str, band: str) -> View:
+    low, _, high = band.rstrip("+").partition("-")
+    if band.endswith("+"):
+        return view.to(None, **{f"max_{measure}": int(low) - 1})
+    if not int(low):
+        return view.to(None, **{f"min_{measure}": int(high or low) + 1})
+    if measure == "depth":
+        return view.adding("not_where", f"depth={low}")
+    # Bounds cannot leave out a middle band. A stored URL has a byte for each character.
+    most = min(int(high), _MOST_REPEATS)
+    more = f".{{0,{int(high) - most}}}" * (int(high) > most)
+    return view.adding("not_match", f"^.{{{low},{most}}}{more}$")

@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
-from typing import IO, BinaryIO, cast
+from typing import IO, BinaryIO, NamedTuple, cast
 
 from starlette.responses import Response, StreamingResponse
 
@@ -18,8 +18,17 @@ from urlyard.web.questions import Asked
 from urlyard.web.text import last_name
 from urlyard.web.view import View
 
-_TYPES = {
-    "txt": "text/plain",
+
+class Download(NamedTuple):
+    question: Callable[[View], Asked]
+    label: str
+    format: str = LINES
+    media_type: str = "text/plain"
+    group: str = "rows"
+    """Those of one group stand together on their page."""
+
+
+_TABLE_FORMATS = {
     "csv": "text/csv",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "jsonl": "application/x-ndjson",
@@ -35,17 +44,24 @@ _TABLES: dict[str, Callable[[View], Asked]] = {
     **{path[1:]: partial(questions.asked_by, name) for path, name in questions.PATHS.items()},
 }
 # Bare lines have no guard against formulas, and only a URL is sure not to start like one.
-QUESTIONS: dict[str, Callable[[View], Asked]] = {
-    "urls.txt": urls.as_lines,
-    **{f"redirects.{server}": partial(AskedRules.of, server) for server in SERVERS},
-    **{f"{name}.{end}": each for name, each in _TABLES.items() for end in _TYPES if end != "txt"},
+DOWNLOADS = {
+    "urls.txt": Download(urls.as_lines, "TXT"),
+    **{
+        f"{name}.{format}": Download(question, format.upper(), format, media_type)
+        for name, question in _TABLES.items()
+        for format, media_type in _TABLE_FORMATS.items()
+    },
+    **{
+        f"redirects.{server}": Download(partial(AskedRules.of, server), server, group="rules")
+        for server in SERVERS
+    },
 }
 """By the address of the file, which starts with that of its page."""
 _CHUNK_BYTES = 256 * 1024
 
 
-def offered(view: View) -> dict[str, Asked]:
-    return {name: each(view) for name, each in QUESTIONS.items() if page_of(name) == view.path}
+def offered(path: str) -> dict[str, Download]:
+    return {name: each for name, each in DOWNLOADS.items() if page_of(name) == path}
 
 
 def page_of(name: str) -> str:
@@ -53,14 +69,14 @@ def page_of(name: str) -> str:
 
 
 def download(yard: Yard, view: View, name: str) -> Response:
-    question, ending = QUESTIONS[name](view), name.partition(".")[2]
+    declared = DOWNLOADS[name]
+    question = declared.question(view)
     # Saved first, so that a slow or vanished client never keeps the store from a load.
     try:
         with ExitStack() as on_failure:
             written = cast(BinaryIO, on_failure.enter_context(tempfile.TemporaryFile()))
             with question.masked(yard) as stream:
-                format = LINES if ending in ("txt", *SERVERS) else ending
-                write(stream, written, format, guarded=True)
+                write(stream, written, declared.format, guarded=True)
             on_failure.pop_all()
     except OSError as error:
         raise UrlyardError(
@@ -70,9 +86,7 @@ def download(yard: Yard, view: View, name: str) -> Response:
         "Content-Disposition": f'attachment; filename="{last_name(name)}"',
         "Content-Length": str(written.tell()),
     }
-    return StreamingResponse(
-        _chunks(written), headers=headers, media_type=_TYPES.get(ending, "text/plain")
-    )
+    return StreamingResponse(_chunks(written), headers=headers, media_type=declared.media_type)
 
 
 def _chunks(written: IO[bytes]) -> Iterator[bytes]:

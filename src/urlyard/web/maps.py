@@ -5,12 +5,13 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 import polars as pl
 
 from urlyard.api import Yard
-from urlyard.outputs.cells import for_terminal
+from urlyard.errors import UsageError
 from urlyard.redirects import CONFIDENCES, trusted
 from urlyard.redirects.redirect_map import RedirectMap, input_digest
 from urlyard.result import Result, open_stream
@@ -18,7 +19,9 @@ from urlyard.support.arguments import one_of
 from urlyard.support.frames import frames_of
 from urlyard.support.stream import Columns, FrameBatch, Stream
 from urlyard.web.notices import collected
+from urlyard.web.passwords import mask
 from urlyard.web.questions import Asked
+from urlyard.web.text import shown
 from urlyard.web.view import View, quoted
 
 # Whoever reloads during a match waits for that one, and does not start another beside it.
@@ -60,11 +63,21 @@ class AskedRules(Asked):
 
     @contextmanager
     def masked(self, yard: Yard) -> Iterator[Stream]:
-        """Not masked, since a rule must name its URL exactly. Those with no rule are listed."""
+        """With a note of each URL that got no rule. A masked rule would match nothing."""
         of_the_map = {name: value for name, value in self.options.items() if name != "as"}
         with collected() as warnings, _matching:
             lines = list(replace(self, options=of_the_map).ask(yard).rules(self.options["as"]))
-        notes = (f"# {for_terminal(warning)}" for warning in warnings)
+        # The rules may spell a URL in a way that hides its secret, so the map is searched too.
+        ruled = self.view.to(min_confidence=self.options["min_confidence"] or "likely", only=None)
+        with collected():
+            moves = AskedMap(self.verb, ruled, self.arguments, map_options(ruled)).ask(yard)
+        texts = chain(lines, (url for row in moves for url in (row.old, row.new) if url))
+        if any(mask(text) != text for text in texts):
+            raise UsageError(
+                "These rules would show a secret, since a rule names its URLs exactly. Tick "
+                "--not-has-secret under Filters, or run the command at the foot of the map."
+            )
+        notes = (f"# {shown(warning)}" for warning in warnings)
         yield Stream.of_rows({"line": str}, zip([*notes, *lines]))
 
 

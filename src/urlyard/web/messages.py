@@ -8,12 +8,16 @@ from urlyard.query.filters import FILTERS
 from urlyard.web.text import shown
 
 _PIECES = re.compile(r"(`[^`]+`|(?<![\w-])--[a-z][a-z-]*)")
+_ASIDE = re.compile(r" \(--[a-z-]+\)")
+_DEFAULT = re.compile(r"\[default: ([^][]*)\]$")
 _FOR_COMMANDS = {"keep", "decimal", "time_format", "replace", "memory", "db", "wait", "base"}
 """No page has a control for these."""
 
 
 def on_a_page(message: str) -> Markup:
-    return Markup().join(map(_piece, _PIECES.split(shown(message[:1].upper() + message[1:]))))
+    sentence = _ASIDE.sub("", message[:1].upper() + message[1:])
+    sentence = _DEFAULT.sub(r"The default is \1.", sentence)
+    return Markup().join(map(_piece, _PIECES.split(shown(sentence))))
 
 
 def _piece(text: str) -> str:

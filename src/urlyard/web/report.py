@@ -32,6 +32,7 @@ from urlyard.web.reports.answers import Asker
 from urlyard.web.reports.figures import figure_of
 from urlyard.web.reports.names import Labels, selected_by_name
 from urlyard.web.reports.section import Plan, Section
+from urlyard.web.reports.typed_text import is_private
 from urlyard.web.templating import render, static_text, stylesheet
 from urlyard.web.view import View
 
@@ -39,6 +40,7 @@ from urlyard.web.view import View
 _COLUMNS = ("status", "mime")
 _OF_HOSTS = ("host", "domain")
 _CHARTS = (*_OF_HOSTS, "ext", "dns")
+_MOST_FILTERS = 30
 _UNTITLED = "URL report"
 _log = logging.getLogger("urlyard")
 
@@ -76,7 +78,7 @@ def report(
             sections = [*plan.sections, *picking.most_hit(top_urls)]
         else:
             sections = [*picking.findings(asker, view)] if "sources" in overview else []
-        figures = []
+        figures, filters_shown = [], _filters_shown(asker, view)
         for section in _worded(sections, defang):
             with _left_out_if_unclear(section):
                 figures.append(figure_of(asker, section))
@@ -85,7 +87,7 @@ def report(
         "report",
         **overview,
         figures=figures,
-        filters=_filters_shown(asker, view),
+        filters=filters_shown,
         view=view,
         title=_safe(title, defang),
         most=picking.ROWS,
@@ -109,6 +111,8 @@ def _write_sheets(
     about = [("Made", f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC")]
     for name, value in _filters_shown(asker, view):
         about.append((FILTERS[name].label, value if FILTERS[name].metavar else "yes"))
+    if others := len(view.pairs[_MOST_FILTERS:]):
+        about.append(("And", plural(others, "more filter")))
     with workbook(out) as book:
         for section in _worded(sections, asker.defang):
             with _left_out_if_unclear(section), asker.answer(section) as answer:
@@ -165,7 +169,11 @@ def _safe(text: str, defang: bool) -> str:
 
 
 def _filters_shown(asker: Asker, view: View) -> list[tuple[str, str]]:
-    pairs = [(name, asker.labels.filter(name, value)) for name, value in view.pairs]
+    """The first of them, since a list from a file may have any length."""
+    pairs = [
+        (name, asker.labels.filter(name, value, is_private(asker.yard, name, value)))
+        for name, value in view.pairs[:_MOST_FILTERS]
+    ]
     return [(n, _defanged(v, "source" not in n) if asker.defang else v) for n, v in pairs]
 
 

@@ -12,13 +12,12 @@ from urlyard.parse.readable import readable_text, readable_url
 from urlyard.query.filters import FILTERS
 from urlyard.query.questions.diff import UNITS
 from urlyard.query.scope.sameness import SWITCHES
-from urlyard.redirects.rules import SERVERS
 from urlyard.support.wording import plural
 from urlyard.web import charts, fields, passwords, text
 from urlyard.web.catalogue import as_named
 from urlyard.web.messages import on_a_page
 from urlyard.web.pages.patterns import of_pattern
-from urlyard.web.pages.questions import kind_of_name
+from urlyard.web.pages.questions import choices_for, for_other_pages, own_columns
 from urlyard.web.questions import saving_command
 from urlyard.web.search import SEARCHES, in_any_case
 from urlyard.web.url_addresses import page_of_url
@@ -29,6 +28,14 @@ _STYLES = ("page", "forms", "charts", "tables", "media")
 
 def render(template: str, **values: Any) -> str:
     return _ENVIRONMENT.get_template(f"{template}.html").render(values)
+
+
+def prepare() -> None:
+    """What the first page would otherwise wait for. Compiling takes longer than most pages do."""
+    parts = _ENVIRONMENT.list_templates(filter_func=lambda name: name.startswith("parts/"))
+    for name in ("overview.html", "base.html", "frame.html", *parts):
+        _ENVIRONMENT.get_template(name)
+    fields.zones()
 
 
 def static_text(name: str) -> str:
@@ -58,7 +65,6 @@ _ENVIRONMENT.globals.update(
     FAILURES=FAILURES,
     FILTERS=FILTERS,
     SEARCHES=SEARCHES,
-    SERVERS=SERVERS,
     SWITCHES=SWITCHES,
     URL_COLUMNS=("url", "final_url", "via"),
     labels=None,
@@ -71,14 +77,16 @@ _ENVIRONMENT.tests.update(linkable=text.linkable, numeric=text.is_number)
 _ENVIRONMENT.filters.update(
     as_named=as_named,
     cell=text.cell,
+    choices_for=choices_for,
     clipped=text.clipped,
     elided=text.elided,
     # For a form's values, which must come back as they went.
     exact=escape,
     figure_in=lambda column, row: row.figures[column].value or 0,
+    for_other_pages=for_other_pages,
     host_term=host_term,
-    kind_of_name=kind_of_name,
     on_a_page=on_a_page,
+    own_columns=own_columns,
     page_of_url=page_of_url,
     saving_command=saving_command,
     in_any_case=in_any_case,

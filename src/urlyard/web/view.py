@@ -163,10 +163,20 @@ class View:
 
     def leaving_out(self, narrower: View | None) -> View | None:
         """This view without what `narrower` selects, if one filter can say that."""
-        added = [pair for pair in narrower.chosen if pair not in self.pairs] if narrower else []
+        if narrower is None:
+            return None
+        # One of several alternatives adds no filter, but drops the others.
+        dropped = {name for name, value in self.chosen if (name, value) not in narrower.pairs}
+        added = [pair for pair in narrower.chosen if pair not in self.pairs] or [
+            pair for pair in narrower.chosen if pair[0] in dropped and pair[0] != "where"
+        ]
         if len(added) != 1 or not (name := opposite_of(added[0][0])):
             return None
-        return View(self.path, (*self.to().pairs, (name, added[0][1])))
+        return self.adding(name, added[0][1])
+
+    def adding(self, name: str, value: str) -> View:
+        """Beside any other values of that filter."""
+        return View(self.path, (*self.to().pairs, (name, value)))
 
     def turned_round(self, pair: tuple[str, str]) -> View | None:
         """With the opposite of one of its filters."""

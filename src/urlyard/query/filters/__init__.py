@@ -33,6 +33,21 @@ _GROUPS = (
 )
 
 
+_NEGATED = {
+    "Contains": "Does not contain",
+    "Host contains": "Host does not contain",
+    "Address contains": "Address does not contain",
+    "Matches": "Does not match",
+    "Path starts": "Path does not start",
+    "Has a secret": "Has no secret",
+}
+
+
+def _negated(label: str) -> str:
+    inside_a_sentence = label if label[1].isupper() else label[0].lower() + label[1:]
+    return _NEGATED.get(label, f"Not {inside_a_sentence}")
+
+
 def _with_opposites() -> Iterator[Filter]:
     for declared in (each for group in _GROUPS for each in group):
         yield declared
@@ -40,7 +55,7 @@ def _with_opposites() -> Iterator[Filter]:
             yield declared._replace(
                 name=f"not_{declared.name}",
                 help=f"The opposite of {declared.flag}.",
-                label=f"Not {declared.label[0].lower()}{declared.label[1:]}",
+                label=_negated(declared.label),
                 opposite_of=declared.name,
             )
 

@@ -1,1 +1,1 @@
-"""Each page is a function from a `Yard` and a `View` to the values that its template shows."""
+"""Each page is a function from a yard, a view and the catalogue to its template's values."""

@@ -3,6 +3,7 @@
 from typing import Any
 
 from urlyard.api import Yard
+from urlyard.web.catalogue import Catalogue
 from urlyard.web.charts import directory_chart
 from urlyard.web.notices import collected, side_by_side
 from urlyard.web.pages.overview import activity_of
@@ -17,7 +18,7 @@ def every_host(view: View) -> Asked:
     return Asked("hosts", view)
 
 
-def hosts(yard: Yard, view: View) -> dict[str, Any]:
+def hosts(yard: Yard, view: View, _: Catalogue) -> dict[str, Any]:
     asked = Asked("top", view, ["host"], {"n": 0})
     page = asked.page(yard, view)
     return {"page": page, "statuses": _dns_statuses(yard, page.rows), "asked": asked}
@@ -29,7 +30,7 @@ def _dns_statuses(yard: Yard, ranked: list[Any]) -> dict[str, str | None]:
     return {row.name: row.dns for row in yard.hosts(host=[host_term(row.value) for row in ranked])}
 
 
-def host(yard: Yard, view: View) -> dict[str, Any]:
+def host(yard: Yard, view: View, _: Catalogue) -> dict[str, Any]:
     asked = view.need("name")
     # The filter finds the host with and without a final dot.
     both = yard.hosts(host=asked)
@@ -49,7 +50,7 @@ def host(yard: Yard, view: View) -> dict[str, Any]:
         addresses=lambda: ips and list(yard.addresses(**filters)),
         neighbours=lambda: ips and list(yard.top("host", _ROWS + 2, ip=ips)),
     )
-    answers["tree"] = directory_chart(answers["tree"], urls)
+    answers["tree"] = directory_chart(answers["tree"], urls, view)
     answers["neighbours"] = [row for row in answers["neighbours"] if row.value != found.name]
     return {"found": found, "most": _ROWS, "urls": urls, **answers}
 
@@ -60,12 +61,12 @@ def _mixes_scripts(yard: Yard, name: str) -> bool:
         return bool(list(yard.hosts(host=name, mixed_script=True)))
 
 
-def addresses(yard: Yard, view: View) -> dict[str, Any]:
+def addresses(yard: Yard, view: View, _: Catalogue) -> dict[str, Any]:
     asked = Asked("addresses", view)
     return {"page": asked.page(yard, view), "asked": asked}
 
 
-def address(yard: Yard, view: View) -> dict[str, Any]:
+def address(yard: Yard, view: View, _: Catalogue) -> dict[str, Any]:
     selected = view.to("/", ip=view.need("ip"), limit=None)
     found = next(iter(list(yard.addresses(**selected.filters, limit=1))), None)
     if found is None:

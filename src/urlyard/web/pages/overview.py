@@ -1,6 +1,7 @@
 """Totals and charts."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -9,12 +10,13 @@ from urlyard.query.questions.activity import activity
 from urlyard.query.questions.stats import stats
 from urlyard.query.scope.relations import Scope
 from urlyard.web.agents import agent_labels, is_agent
+from urlyard.web.catalogue import Catalogue
 from urlyard.web.charts import BARS, Summary, host_chart, summarise, with_activity
 from urlyard.web.questions import Asked
 from urlyard.web.view import View
 
 
-def overview(yard: Yard, view: View) -> dict[str, Any]:
+def overview(yard: Yard, view: View, _: Catalogue) -> dict[str, Any]:
     summary = summary_of(yard, view, view.filters)
     return {
         "summary": with_hosts(summary, yard, view, view.filters),
@@ -39,7 +41,7 @@ def activity_of(yard: Yard, view: View, filters: Mapping[str, Any]) -> Summary:
 def _with_records(summary: Summary, scope: Scope, most: int, view: View) -> Summary:
     found = activity(scope, most)
     agents = (row[0] for n, each in found.columns.items() if is_agent(n) for row in each.commonest)
-    return with_activity(summary, found, view, agent_labels(scope, agents))
+    return with_activity(summary, found, view, agent_labels(lambda: nullcontext(scope), agents))
 
 
 def with_hosts(summary: Summary, yard: Yard, view: View, filters: Mapping[str, Any]) -> Summary:

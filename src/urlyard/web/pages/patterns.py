@@ -3,6 +3,7 @@
 from typing import Any
 
 from urlyard.api import Yard
+from urlyard.web.catalogue import Catalogue
 from urlyard.web.questions import Asked
 from urlyard.web.text import linkable
 from urlyard.web.view import View
@@ -10,7 +11,7 @@ from urlyard.web.view import View
 SETTINGS = ("traps", "collapse")
 
 
-def patterns(yard: Yard, view: View) -> dict[str, Any]:
+def patterns(yard: Yard, view: View, _: Catalogue) -> dict[str, Any]:
     asked = Asked("patterns", view, options={"n": 0, **{n: view.is_on(n) for n in SETTINGS}})
     return {"page": asked.page(yard, view), "asked": asked}
 

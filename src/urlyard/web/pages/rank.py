@@ -1,6 +1,7 @@
 """Any value's ranking as a chart, whose every figure opens the rows that it counts."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 from urlyard.api import Yard, scope_of
@@ -14,12 +15,13 @@ from urlyard.result import open_stream
 from urlyard.support.arguments import quoted_list
 from urlyard.support.stream import Row
 from urlyard.web.agents import agent_labels, is_agent
-from urlyard.web.catalogue import Catalogue, catalogue_of
+from urlyard.web.catalogue import Catalogue
 from urlyard.web.drilling import NONE, Dimension
+from urlyard.web.notices import collected
 from urlyard.web.pages.questions import asked_by
 from urlyard.web.paging import by_position
 from urlyard.web.questions import Asked
-from urlyard.web.view import View
+from urlyard.web.view import View, name_term
 
 _USUAL_ROWS = 25
 _OFFERED_PARTS = {
@@ -47,8 +49,7 @@ def ranking(view: View) -> Asked:
     return asked_by("top", view.to(n=view.get("n") or _USUAL_ROWS))
 
 
-def rank(yard: Yard, view: View) -> dict[str, Any]:
-    catalogue = catalogue_of(yard)
+def rank(yard: Yard, view: View, catalogue: Catalogue) -> dict[str, Any]:
     if not view.get("dimension"):
         has_status = "status" in catalogue.of_records(view)
         usual = {"dimension": "status", "by": "hits"} if has_status else {"dimension": "domain"}
@@ -62,7 +63,8 @@ def rank(yard: Yard, view: View) -> dict[str, Any]:
         links = _Links(scope.names, view, columns, before)
         choices = [*_dimensions(scope.names, catalogue, view)]
         agents = [row[0] for row in page.rows] * is_agent(view.get("dimension"))
-        labels = agent_labels(scope, agents)
+        labels = agent_labels(lambda: nullcontext(scope), agents)
+    links.look_for_hits_with_no_column(yard, catalogue)
     measure = view.get("by", "urls")
     return {
         "page": page,
@@ -87,16 +89,48 @@ class _Links:
         self.parts = [name for name in columns if name not in own]
         """The columns that `split` added. The last is for all other values."""
         recorded = {column.source_id for column in names.columns()}
-        self._hits_are_records = {*names.selected_ids} <= recorded and not view.ignored
+        has_records = self._dimension.is_of_records or {*names.selected_ids} <= recorded
+        self._hits_are_records = has_records and not view.ignored
+        self._is_of_views = bool(names.slices)
+        self._without_column: dict[str, int] = {}
+        """The hits of each source that lacks the ranked column."""
+
+    def look_for_hits_with_no_column(self, yard: Yard, catalogue: Catalogue) -> None:
+        """They count as empty cells, but no condition selects them."""
+        dimensions = [each for each in (self._dimension, self._split) if each and each.lacking]
+        if not dimensions or self._view.ignored:
+            return
+        hits = {}
+        if self._view.get("since") or self._view.get("until"):
+            # With no count, since the period before may have hits too.
+            in_use = {each.source_id for each in catalogue.columns if each.slot == "time"}
+        else:
+            with collected():
+                rows = [row for row in yard.sources(**self._view.filters) if row.loaded_at]
+            hits = {row.name: row.hits for row in rows if row.hits}
+            in_use = {catalogue.sources[name] for name in hits}
+        lacking = self._dimension.lacking & in_use
+        self._dimension = self._dimension._replace(lacking=lacking)
+        self._split = self._split and self._split._replace(lacking=self._split.lacking & in_use)
+        if not self._is_of_views:
+            self._without_column = {
+                s: n for s, n in hits.items() if catalogue.sources[s] in lacking
+            }
 
     def of_row(self, row: Row) -> Ranked:
         text = cell_text(row[0])
         narrowed = self._dimension.narrowed(self._view, text)
-        figures = {
-            name: Figure(value, self._link(name, narrowed) if value else None)
-            for name, value in zip(self._columns[1:], row[1:], strict=True)
-        }
-        return Ranked(text, figures, self._view.leaving_out(narrowed))
+        values = dict(zip(self._columns[1:], row[1:], strict=True))
+        links = {name: self._link(name, narrowed) for name, value in values.items() if value}
+        without = self._view.leaving_out(narrowed)
+        if not text and self._dimension.lacking:
+            without = self._view.adding("where", f"{name_term(self._dimension.name)}!=")
+            if self._without_column and sum(self._without_column.values()) == values.get("hits"):
+                those = self._view.to(source=[*self._without_column], limit=None)
+                pages = {"urls": "/urls", "hits": "/urls", "hosts": "/hosts"}
+                links = {name: those.to(path) for name, path in pages.items()}
+        figures = {name: Figure(value, links.get(name)) for name, value in values.items()}
+        return Ranked(text, figures, without)
 
     def _link(self, column: str, view: View | None) -> View | None:
         measure = self._view.get("by", "urls")

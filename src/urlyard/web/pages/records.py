@@ -5,7 +5,7 @@ from typing import Any
 
 from urlyard.api import Yard, scope_of
 from urlyard.web.agents import agent_labels, is_agent
-from urlyard.web.catalogue import Catalogue, as_named, catalogue_of
+from urlyard.web.catalogue import Catalogue, as_named
 from urlyard.web.notices import side_by_side
 from urlyard.web.pages.overview import activity_of
 from urlyard.web.questions import Asked
@@ -28,14 +28,11 @@ def usual_columns(catalogue: Catalogue, view: View) -> list[str]:
 
 
 def labels_in(yard: Yard, rows: Sequence[Any], columns: Sequence[str]) -> dict[str, str]:
-    if not (names := [*filter(is_agent, columns)]):
-        return {}
-    with scope_of(yard, {}) as scope:
-        return agent_labels(scope, (row[name] for row in rows for name in names))
+    agents = (row[name] for name in filter(is_agent, columns) for row in rows)
+    return agent_labels(lambda: scope_of(yard, {}), agents)
 
 
-def records(yard: Yard, view: View) -> dict[str, Any]:
-    catalogue = catalogue_of(yard)
+def records(yard: Yard, view: View, catalogue: Catalogue) -> dict[str, Any]:
     if not (kept := catalogue.of_records(view)):
         return {"columns": None}
     columns = [name for name in view.columns or usual_columns(catalogue, view) if name != "url"]

@@ -4,6 +4,7 @@ from typing import Any
 
 from urlyard.api import Yard, scope_of
 from urlyard.query.questions.stats import rejects_by_reason
+from urlyard.web.catalogue import Catalogue
 from urlyard.web.charts import summarise_rejects
 from urlyard.web.maps import AskedMap, map_options
 from urlyard.web.paging import by_position
@@ -27,7 +28,7 @@ _WIDEST_MATRIX = 12
 _MOST_REASONS = 50
 
 
-def sources(yard: Yard, view: View) -> dict[str, Any]:
+def sources(yard: Yard, view: View, _: Catalogue) -> dict[str, Any]:
     asked = Asked("sources", view)
     rows = list(asked.ask(yard))
     names = [row.name for row in rows[:_WIDEST_MATRIX] if row.loaded_at]
@@ -50,7 +51,7 @@ def difference(view: View) -> Asked:
     )
 
 
-def diff(yard: Yard, view: View) -> dict[str, Any]:
+def diff(yard: Yard, view: View, _: Catalogue) -> dict[str, Any]:
     return _counted(yard, view, difference(view))
 
 
@@ -59,7 +60,7 @@ def redirect_map(view: View) -> Asked:
     return AskedMap("redirects", view, sides, map_options(view))
 
 
-def redirects(yard: Yard, view: View) -> dict[str, Any]:
+def redirects(yard: Yard, view: View, _: Catalogue) -> dict[str, Any]:
     return _counted(yard, view, redirect_map(view))
 
 
@@ -80,7 +81,7 @@ def rejected(view: View) -> Asked:
     return Asked("rejects", view, options={"reason": view.values("reason")})
 
 
-def rejects(yard: Yard, view: View) -> dict[str, Any]:
+def rejects(yard: Yard, view: View, _: Catalogue) -> dict[str, Any]:
     picked, asked = view.only("source", "not_source"), rejected(view)
     with scope_of(yard, picked.filters) as scope:
         reasons = rejects_by_reason(scope)

@@ -6,7 +6,7 @@ from typing import Any
 from urlyard.api import Yard
 from urlyard.parse.entry import MAX_HOST_BYTES, host_of
 from urlyard.query.scope.doubts import SeveralNumbersError
-from urlyard.web.catalogue import Catalogue, catalogue_of
+from urlyard.web.catalogue import Catalogue
 from urlyard.web.notices import collected, side_by_side
 from urlyard.web.pages.records import labels_in, usual_columns
 from urlyard.web.paging import by_position
@@ -19,7 +19,7 @@ _LATEST_RECORDS = 10
 _SOURCES_SIDE_BY_SIDE = 12
 
 
-def url(yard: Yard, view: View) -> dict[str, Any]:
+def url(yard: Yard, view: View, catalogue: Catalogue) -> dict[str, Any]:
     """Its records obey the filters. The rest is shown whole, in the view's time zone."""
     with collected():
         stored = url_meant(yard, view)
@@ -29,7 +29,6 @@ def url(yard: Yard, view: View) -> dict[str, Any]:
     (found,) = yard.export(fields, url=stored)
     carried = view.to("/urls", **dict.fromkeys(NAMES))
     same: dict[str, Any] = {"id": found.id, "host": host_term(found.host)}
-    catalogue = catalogue_of(yard)
     recorded = [name for name in found.sources if catalogue.selected(link("/", source=name))]
     own = link("/records", source=recorded or found.sources)
     columns = usual_columns(catalogue, own)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from urlyard.api import Yard
-from urlyard.web.catalogue import catalogue_of
+from urlyard.web.catalogue import Catalogue
 from urlyard.web.notices import collected, side_by_side
 from urlyard.web.pages.overview import summary_of
 from urlyard.web.pages.records import labels_in
@@ -27,8 +27,7 @@ def as_a_table(view: View) -> Asked:
     return Asked("export", view, options={**as_lines(view).options, "fields": fields})
 
 
-def urls(yard: Yard, view: View) -> dict[str, Any]:
-    catalogue = catalogue_of(yard)
+def urls(yard: Yard, view: View, catalogue: Catalogue) -> dict[str, Any]:
     choices = catalogue.of_urls(view)
     usual = ["hits", *(n for n in ("status:last", "last_seen") if n in choices["Records"])]
     columns = [name for name in view.columns or usual if name != "url"]

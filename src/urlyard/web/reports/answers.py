@@ -65,6 +65,8 @@ class Asker(NamedTuple):
         def heading(name: str) -> str:
             if name in section.headings:
                 return redact(section.headings[name])
+            if name == "other" and "split" in section.given:
+                return "Other"
             if name not in parts or section.question == "overlap":
                 return name
             source, rest = parts[name]

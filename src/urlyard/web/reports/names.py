@@ -19,6 +19,7 @@ from urlyard.web.text import last_name
 
 _SELECTING = ("source", "also_source")
 _PLACES = ("source", "sources", "file")
+_VISITORS = ("client", "user")
 _WITHHELD = "(not shown)"
 
 
@@ -91,18 +92,18 @@ class Labels:
         # Under --split, `other` gathers the smaller ones.
         return lambda name: name if name == "other" and name not in self._known else label(name)
 
-    def filter(self, name: str, value: str) -> str:
-        """With no secret, and no name of a file or of a source that was not selected."""
+    def filter(self, name: str, value: str, is_private: bool) -> str:
+        """With no secret, and no name of a visitor, a file or a source that was not selected."""
         declared = FILTERS[name]
         if declared.takes_names:
             return redact(last_name(value)) if name in _SELECTING else _WITHHELD
         if declared.takes is not Takes.CONDITIONS:
-            return _WITHHELD if re.match("@[^@]", value) else redact(value)
+            return _WITHHELD if is_private or re.match("@[^@]", value) else redact(value)
         subject, operator, operand = re.split("([!<>]=?~?|[=~]|$)", value, maxsplit=1)
         field = subject.strip(' "')
-        if _last_word(field) in _PLACES:
-            operand = _WITHHELD
         operand = redact(re.sub(r"(?:^|(?<=,))\s*@[^@,][^,]*", _WITHHELD, operand), field)
+        if is_private or (operand and _last_word(field) in (*_PLACES, *_VISITORS)):
+            operand = _WITHHELD
         return _without_prefixes(subject + operator + operand, self._known, self._chosen)
 
 

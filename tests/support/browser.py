@@ -15,6 +15,13 @@ _OFFLINE = [
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+# This replaces Playwright's list. They use the network, or take time that a test does not need.
+_UNUSED_FEATURES = (
+    "MediaRouter,OptimizationHints,NetworkTimeServiceQuerying,HttpsUpgrades,AimEnabled,LensOverlay,"
+    "PaintHolding,RenderDocument,SpareRendererForSitePerProcess,InitialWebUI,WebUIReloadButton,"
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup"
+)
+_LEAN = ["--disable-gpu", "--disable-software-rasterizer", f"--disable-features={_UNUSED_FEATURES}"]
 
 
 @contextmanager
@@ -38,7 +45,7 @@ def chromium():
 
     with (
         sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=CHROMIUM, args=_OFFLINE) as browser,
+        playwright.chromium.launch(executable_path=CHROMIUM, args=_OFFLINE + _LEAN) as browser,
     ):
         yield browser
 

@@ -2,13 +2,16 @@
 
 import html
 import http.client
+import os
 import re
 from collections import namedtuple
 from pathlib import Path
 
 from support.nameservers import ScriptedServer
+from support.site import VISITS, load_site
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples" / "urls.txt"
+EVERY_CASE = bool(os.environ.get("URLYARD_EVERY_CASE"))
 Answer = namedtuple("Answer", "status headers body")
 
 _RECORDS = {
@@ -16,34 +19,26 @@ _RECORDS = {
     "shop.example.com": ["A 192.0.2.10"],
     "10.2.0.192.in-addr.arpa": ["PTR web1.hosting.example."],
 }
-# Each page of a store that `fill` made, and some text that it must show.
+# Each page of a store that `fill_for_every_page` made, and some text that it must show.
 PAGES = {
-    "/": "168 URLs",
-    "/urls?contains=annual": "https://www.example.com/reports/annual-2024.pdf",
-    "/url?url=https://www.example.com/about/": "HTTPS://WWW.EXAMPLE.COM/about/",
-    "/hosts?idn=1": "xn--bcher-kva.example bücher.example",
+    "/?source=logs": "Hits by day 2026-10-22 to 2026-11-03, UTC",
+    "/urls?source=gsc&fields=clicks%3Asum&sort=clicks%3Asum": "https://www.example.com/p/14/ 10",
+    "/url?url=https://example.com/p/5": "status_code 404 title Page, 5",
+    "/records?where=status%3D404&sort=time": "404 GET",
+    "/rank?dimension=agent.bot&by=hits&source=logs&split=status.class": "Googlebot",
     "/patterns?traps=1": "/events/calendar/{date} likely trap: calendar",
-    "/records": "No records yet",
+    "/hosts?idn=1": "xn--bcher-kva.example bücher.example",
     "/host?name=www.example.com": "/events/calendar/{date} likely trap: calendar 18",
     "/addresses": "192.0.2.10 web1.hosting.example",
     "/address?ip=192.0.2.10": "2 hosts on this address",
-    "/sources": "1 crawl 167 1 2 sitemap 1 2",
-    "/diff?left=sitemap&right=crawl": "http://shop.example.com/product/1041",
-    "/redirects?left=sitemap&right=crawl": "https://shop.example.com/product/1041 sure",
-    "/rejects?reason=invalid+port": "https://www.example.com:99999/ crawl",
-    "/rank?dimension=ext&split=scheme": "hosts share https http",
-    "/ask/secrets": "Secrets",
+    "/sources": f"logs {len({visit.url for visit in VISITS})} {len(VISITS)}",
+    "/diff?left=old&right=new": "2 only in old 1 in both",
+    "/redirects?left=old&right=new": "https://www.site.example/store/red-chair",
+    "/rejects?reason=invalid+port": "https://www.example.com:99999/ list",
     "/ask": "params List the query parameters",
-    "/ask/top?dimension=scheme&rarest=1": "value urls hits hosts share",
-}
-# The same for a store that `support.site` made.
-RECORD_PAGES = {
-    "/": "Hits by day 2026-10-22 to 2026-11-03, UTC",
-    "/urls?fields=gsc.clicks%3Asum&sort=gsc.clicks%3Asum": "https://www.example.com/p/14/ 10",
-    "/records?where=status%3D404&sort=time": "404 GET",
-    "/url?url=https://example.com/p/5": "status_code 404 title Page, 5",
-    "/rank?dimension=agent.bot&by=hits&source=logs&split=status.class": "Googlebot",
-    "/host?name=example.com&since=2026-11-03": "Hits by hour",
+    "/ask/secrets": "session sessionid shop.example.com 3",
+    "/ask/follow?next_column=location&source=old": "404 broken",
+    "/ask/links?links_source=links&from_=page&start=https://www.site.example/": "chair 2 1 0",
 }
 
 
@@ -52,6 +47,26 @@ def fill(yard):
     yard.add(["https://www.example.com/", "http://shop.example.com/product/1041"], source="sitemap")
     with ScriptedServer(_RECORDS) as server:
         yard.resolve(resolver=server.address)
+
+
+_MOVED_SITE = {
+    "old": "url,code,location\n/shop/red-chair.html,301,/zzz\n/zzz,404,\n/,200,\n",
+    "new": "url\n/store/red-chair\n/about\n/\n",
+    "links": "url,page\n/about,https://www.site.example/\n/store/red-chair,/about\n",
+}
+
+
+def fill_for_every_page(yard, folder):
+    load_site(yard, folder)
+    yard.load(EXAMPLES, source="list")
+    for name, rows in _MOVED_SITE.items():
+        file = folder / f"{name}.csv"
+        file.write_text(rows.replace("\n/", "\nhttps://www.site.example/"))
+        keep = {"old": "status_code=code,location", "links": "page"}.get(name)
+        yard.load(file, source=name, column="url", keep=keep)
+    with ScriptedServer(_RECORDS) as server:
+        yard.resolve(resolver=server.address)
+    return yard
 
 
 def get(origin, path, headers=None, method="GET"):

@@ -17,7 +17,6 @@ EVERY_THIRD_CASE = {
     "test_declarations.py::test_an_example_gives_its_columns_and_the_explorer_the_same_rows",
     "test_defanging.py::test_commands_take_the_flag",
     "test_input_files.py::test_the_answer_is_that_after_a_load",
-    "test_pages.py::test_every_page_on_the_other_databases",
     "test_parquet_store.py::test_questions_get_the_embedded_stores_answers",
     "test_session_contract.py::test_long_results_come_in_parts_and_can_be_abandoned",
     "test_spark_load.py::test_killing_an_executor_changes_nothing",

@@ -2,7 +2,7 @@ import os
 
 import pytest
 from support import browser as browsers
-from support.explorer import fill
+from support.explorer import fill, fill_for_every_page
 from support.site import load_site
 
 import urlyard
@@ -35,6 +35,24 @@ def site(site_yard):
         yield served
 
 
+@pytest.fixture(scope="session")
+def whole_yard(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("whole")
+    return fill_for_every_page(urlyard.open(folder / "whole.duckdb"), folder)
+
+
+@pytest.fixture(scope="module")
+def whole(whole_yard):
+    with holding(whole_yard), browsers.serving(whole_yard.name) as served:
+        yield served
+
+
+@pytest.fixture
+def short_pages(monkeypatch):
+    """Drawing a hundred rows takes longer than finding them."""
+    monkeypatch.setattr("urlyard.web.paging.PAGE_ROWS", 10)
+
+
 # Not for the session: Playwright keeps an event loop running, which `resolve` would meet.
 @pytest.fixture(scope="module")
 def browser():
@@ -45,8 +63,9 @@ def browser():
         yield running
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def page(browser):
+    """One for a module, since a new one costs as much as several clicks."""
     with browser.new_context() as context:
-        context.set_default_timeout(120_000)
+        context.set_default_timeout(20_000)
         yield context.new_page()

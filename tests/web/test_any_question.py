@@ -74,3 +74,10 @@ def test_no_question_shows_a_password(embedded):
             for address in (f"/ask/{each}", f"/download/ask/{each.replace('?', '.csv?')}"):
                 body = get(origin, address).body
                 assert "a.example" in body and "qret" not in body, address
+
+
+def test_a_condition_on_a_questions_own_column_stays_on_its_page(whole):
+    page = get(whole, "/ask/follow?next_column=location&source=old&where=verdict%3Dbroken").body
+    assert '<optgroup label="This answer"><option value="hops"' in page
+    elsewhere = [to for to in links(page) if not re.match("(/download)?/ask/follow|#", to)]
+    assert "/urls?source=old" in elsewhere and "verdict" not in "".join(elsewhere)

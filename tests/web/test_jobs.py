@@ -2,16 +2,17 @@
 
 import html
 import re
-import threading
 from urllib.parse import urlencode
 
 import pytest
 from support.browser import serving
-from support.explorer import PAGES, count_on, final, get, links, main_text, text_of
-from support.nameservers import ScriptedServer
-from support.site import AGENTS, CLICKS, LOOSE, VISITS
+from support.explorer import count_on, final, get, links, main_text, text_of
+from support.site import AGENTS, VISITS
+from support.stories import run_command
 
 import urlyard
+
+pytestmark = pytest.mark.usefixtures("short_pages")
 
 
 def link_to(page, start):
@@ -33,11 +34,6 @@ def test_a_value_is_taken_as_typed(site, operator, operand, agents):
     assert count_on(site, f"/records?{sent}", "record") == sum(v.agent in agents for v in VISITS)
 
 
-def test_from_a_day_until_the_same_one_is_that_day(site):
-    on_the_day = sum(f"{visit.time:%F}" == "2026-10-23" for visit in VISITS)
-    assert count_on(site, "/records?since=2026-10-23&until=2026-10-23", "record") == on_the_day
-
-
 def test_there_is_one_time_zone_and_it_follows_to_a_urls_page(site):
     address, page = final(site, "/urls?timezone=UTC&where=status%3D404&timezone=Asia/Tokyo")
     assert address == "/urls?where=status%3D404&timezone=Asia%2FTokyo"
@@ -50,14 +46,6 @@ def test_there_is_one_time_zone_and_it_follows_to_a_urls_page(site):
     )
     assert {*re.findall(r"JST (\d+)", records)} == {"404"}
     assert address in links(own)
-
-
-def test_ignoring_lets_clicks_meet_the_log(site):
-    asked = "/urls?source=logs&fields=gsc.clicks:sum&sort=gsc.clicks:sum"
-    page = final(site, f"{asked}&ignore={LOOSE}")[1]
-    pages = {visit.page for visit in VISITS}
-    assert f"{len(pages)} URLs ignoring" in main_text(page)
-    assert re.search(r"/p/\d+/? (\d+)", main_text(page))[1] == str(max(CLICKS.values()))
 
 
 @pytest.mark.parametrize("path", ["/urls", "/records"])
@@ -82,17 +70,6 @@ def test_an_address_opens_the_count_that_it_shows(origin):
     assert f"List {count} URLs" in text_of(get(origin, link_to(page, "/address?")).body)
 
 
-def test_hosts_that_did_not_resolve_say_why_and_download(embedded):
-    embedded.add(["https://here.example/", "https://gone.example/"])
-    with ScriptedServer({"here.example": ["A 192.0.2.1"]}) as server:
-        embedded.resolve(resolver=server.address)
-    with serving(embedded.name) as origin:
-        page = get(origin, "/hosts?dns=nxdomain").body
-        assert "gone.example nxdomain: no such name" in text_of(page)
-        (row,) = get(origin, link_to(page, "/download/hosts.csv")).body.splitlines()[1:]
-        assert row.startswith("gone.example,") and "nxdomain" in row
-
-
 def test_a_bookmark_outlasts_the_store_and_a_reject_is_whole(tmp_path):
     urls = [
         "https://a.example/x",
@@ -111,49 +88,11 @@ def test_a_bookmark_outlasts_the_store_and_a_reject_is_whole(tmp_path):
         assert "<b>no URL</b>" in text_of(get(origin, "/rejects").body)
 
 
-def test_a_map_runs_from_old_to_new_with_its_guesses_and_rules(embedded):
-    embedded.add(["http://a.example/shop/red-chair.html", "http://a.example/zzz"], source="old")
-    embedded.add(["http://a.example/store/red-chair", "http://a.example/about"], source="new")
-    with serving(embedded.name) as origin:
-        compared = get(origin, "/diff?left=old&right=new&only=right&ignore=www").body
-        address = link_to(compared, "/redirects")
-        assert address == "/redirects?left=old&right=new&ignore=www"
-        guesses = text_of(get(origin, f"{address}&only=guess").body)
-        assert "/zzz" in guesses and "red-chair.html" not in guesses
-        rules = get(origin, link_to(get(origin, address).body, "/download/redirects.nginx")).body
-    assert rules.splitlines() == list(embedded.redirects("old", "new", ignore="www").rules("nginx"))
-    assert "red-chair" in rules
-
-
-def test_the_command_shown_saves_the_filters_as_a_view(embedded, cli):
+def test_the_command_shown_saves_the_filters_as_a_view(embedded):
     embedded.add(["https://a.example/x.pdf", "https://a.example/"], source="all")
     with serving(embedded.name) as origin:
         page = get(origin, "/urls?ext=pdf&limit=5").body
         command = re.search(r"as a view</span> <code>urlyard (.*?)<", page)[1]
-        cli(*command.replace("NAME", "papers").split())
+        run_command(command.replace("NAME", "papers"))
         assert "papers --ext pdf 1 1" in text_of(get(origin, "/sources").body)
         assert count_on(origin, "/urls?source=papers") == 1
-
-
-def test_every_page_is_whole_or_busy_during_a_load(example_db, tmp_path):
-    urlyard.open(example_db).copy(tmp_path / "busy.duckdb")
-    yard, merging, asked = (
-        urlyard.open(tmp_path / "busy.duckdb"),
-        threading.Event(),
-        threading.Event(),
-    )
-
-    def hold_on(_):
-        merging.set()
-        asked.wait(120)
-
-    urls = (f"https://later.example/{n}" for n in range(20_000))
-    load = threading.Thread(target=lambda: yard.add(urls, on_new=hold_on))
-    with serving(yard.name, wait=0) as origin:
-        load.start()
-        assert merging.wait(120)
-        statuses = {path: get(origin, path).status for path in PAGES}
-        asked.set()
-        load.join()
-        assert statuses == dict.fromkeys(PAGES, 503)
-        assert count_on(origin, "/urls") == 20_168

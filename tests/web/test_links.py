@@ -3,13 +3,17 @@
 import html
 import re
 import shlex
+from urllib.parse import parse_qsl
 
 import pytest
 from support.browser import serving
 from support.explorer import count_on, final, get, links, text_of
+from support.stories import run_command
 
 import urlyard
 from urlyard.web.catalogue import holding
+from urlyard.web.charts import summarise
+from urlyard.web.view import View
 
 URLS = [
     "http://a,b.example/x",
@@ -86,11 +90,11 @@ def test_a_host_with_a_comma_can_be_reached(odd):
         ("/rejects?limit=1", 1),
     ],
 )
-def test_the_command_lists_what_the_page_does(odd, cli, path, lines):
+def test_the_command_lists_what_the_page_does(odd, path, lines):
     page = final(odd, path)[1]
     command = html.unescape(re.search(r"command line</span> <code>(.*?)</code>", page)[1])
     _, verb, *rest = shlex.split(command)
-    printed = cli(verb, "--format", "jsonl", *rest).stdout
+    printed = run_command(shlex.join([verb, "--format", "jsonl", *rest])).stdout
     assert len(printed.splitlines()) == page.count('<code class="url">') == lines
 
 
@@ -100,3 +104,34 @@ def test_the_command_lists_what_the_page_does(odd, cli, path, lines):
 )
 def test_what_would_mislead_is_dropped_from_the_address(odd, path, onwards):
     assert get(odd, path).headers["Location"] == onwards
+
+
+@pytest.mark.parametrize(
+    "path", ["/?domain=example.com&domain=example.org", "/host?name=www.example.com&min_depth=1"]
+)
+def test_each_bar_can_be_left_out(origin, example_db, path):
+    def count(address):
+        sent = tuple(parse_qsl(html.unescape(address).partition("?")[2].replace("name=", "host=")))
+        return yard.count(**View("/", sent).filters)
+
+    yard, rows = urlyard.open(example_db), get(origin, path).body.split('<div class="bar-row">')[1:]
+    bars = [
+        row for row in rows if not re.search(r'dns=|path_prefix=%2F"', row.partition("</a>")[0])
+    ]
+    assert len(bars) > 5
+    for row in bars:
+        shown, without = re.search(
+            r'"count">(\d+).*?"without" href="([^"]*)', row, re.DOTALL
+        ).groups()
+        assert count(without) == count(path) - int(shown), without
+
+
+def test_every_band_of_lengths_can_be_left_out(embedded):
+    lengths = (49, 50, 99, 100, 499, 500, 1999, 2000)
+    embedded.add("http://a.example/".ljust(length, "x") for length in lengths)
+    left = [
+        [len(url) for url in embedded.urls(**bar.without.filters)]
+        for bar in summarise(embedded.stats(), View("/")).charts["length"].bars
+    ]
+    gone = [sorted({*lengths} - {*each}) for each in left]
+    assert gone == [[49], [50, 99], [100], [499], [500, 1999], [2000]]

@@ -20,8 +20,8 @@ def _downloaded(origin, more=""):
     return [(row["old"], row["new"], int(row["hits"])) for row in csv.DictReader(lines)]
 
 
-def test_a_map_is_kept_until_its_sites_change(embedded, monkeypatch):
-    old = [f"https://a.example/old/page-{n:03}" for n in range(120)]
+def test_a_map_is_kept_until_its_sites_change(embedded, monkeypatch, short_pages):
+    old = [f"https://a.example/old/page-{n:03}" for n in range(12)]
     new = [url.replace("/old/", "/new/") for url in old]
     embedded.add([*old, "https://a.example/zzz"], source="old")
     embedded.add(new, source="new")
@@ -29,8 +29,8 @@ def test_a_map_is_kept_until_its_sites_change(embedded, monkeypatch):
     matches, match = [], redirect_map.match
     monkeypatch.setattr(redirect_map, "match", lambda *a, **k: matches.append(1) or match(*a, **k))
     with serving(embedded.name) as origin:
-        assert "1–100 of 121" in main_text(get(origin, f"/redirects?{SIDES}").body)
-        assert old[100] in get(origin, f"/redirects?{SIDES}&skip=100").body
+        assert "1–10 of 13" in main_text(get(origin, f"/redirects?{SIDES}").body)
+        assert old[10] in get(origin, f"/redirects?{SIDES}&skip=10").body
         assert _downloaded(origin, "&min_confidence=likely") == moved
         assert _downloaded(origin, "&limit=2") == moved[:2]
         assert len(matches) == 1
@@ -69,3 +69,15 @@ def test_a_kept_map_is_what_its_command_writes(site, tmp_path, monkeypatch):
     written = (tmp_path / "redirects.csv").read_bytes().decode()
     assert get(site, f"/download/redirects.csv?{query}").body == written
     assert len(written.splitlines()) == 4
+
+
+def test_rules_that_would_show_a_secret_are_refused(embedded):
+    embedded.add(
+        ["http://a.example/ash.php?token=s3cret", "http://a.example/elm.php"], source="old"
+    )
+    embedded.add(["http://a.example/ash", "http://a.example/elm"], source="new")
+    with serving(embedded.name) as origin:
+        refused = get(origin, f"/download/redirects.netlify?{SIDES}")
+        rules = get(origin, f"/download/redirects.netlify?{SIDES}&not_has_secret=1").body
+    assert refused.status == 400 and "Tick Has no secret" in main_text(refused.body)
+    assert "s3cret" not in refused.body + rules and "/elm.php" in rules

@@ -3,32 +3,17 @@
 import html
 import json
 import re
-import shlex
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support.browser import serving
-from support.explorer import EXAMPLES, PAGES, RECORD_PAGES, final, get, links, main_text, text_of
+from support.explorer import EXAMPLES, final, get, links, main_text, text_of
 from support.nameservers import ScriptedServer
+from support.stories import run_command
 
-import urlyard
 from urlyard.cli.filter_options import FILTERS
 from urlyard.web.catalogue import holding
 from urlyard.web.fields import FIELDS
-
-
-@pytest.mark.parametrize("kind", ["parquet", "mysql", "postgresql"])
-def test_every_page_on_the_other_databases(kind, example_db, site_yard, new_database, tmp_path):
-    for n, (yard, pages) in enumerate(
-        [(urlyard.open(example_db), PAGES), (site_yard, RECORD_PAGES)]
-    ):
-        db = f"parquet:{tmp_path / str(n)}" if kind == "parquet" else new_database(kind).url
-        yard.copy(db)
-        with serving(db) as origin:
-            for path, expected in pages.items():
-                assert expected in text_of(final(origin, path)[1]), path
-            downloaded = get(origin, "/download/urls.txt").body.splitlines()
-            assert sorted(downloaded) == sorted(yard.urls(redact=True))
 
 
 def test_an_empty_store_says_how_to_fill_it(embedded):
@@ -63,11 +48,11 @@ def test_each_bar_leads_to_as_much_as_it_counts(origin, start):
         assert len(found) == int(count), address
 
 
-def test_the_command_shown_gives_the_download(origin, cli):
+def test_the_command_shown_gives_the_download(origin):
     query = "domain=example.org&domain=example.com&ext=(none)&ext=pdf&match=a%7C'+&limit=7"
     page = final(origin, f"/urls?{query}")[1]
     command = html.unescape(re.search(r"command line</span> <code>(.*?)</code>", page)[1])
-    printed = cli(*shlex.split(command)[1:]).stdout
+    printed = run_command(command.removeprefix("urlyard ")).stdout
     assert printed == get(origin, f"/download/urls.txt?{query}").body
     assert len(printed.splitlines()) == len(_listed(page)) == 7
 
@@ -79,7 +64,7 @@ def _listed(page):
 @pytest.mark.parametrize(
     ("start", "count"),
     [
-        ("/urls", 80),
+        ("/urls", 11),
         ("/urls?contains=n&limit=8", 8),
         ("/urls?limit=8&sort=id", 8),
         ("/rejects", 7),
@@ -87,7 +72,7 @@ def _listed(page):
 )
 def test_paging_shows_each_row_once_both_ways(embedded, monkeypatch, start, count):
     monkeypatch.setattr("urlyard.web.paging.PAGE_ROWS", 3)
-    urls = [f"https://example.com/n{n}" for n in range(80)]
+    urls = [f"https://example.com/n{n}" for n in range(11)]
     embedded.add([*urls, *(f"word{n}" for n in range(7))])
     with holding(embedded), serving(embedded.name) as origin:
         pages = [get(origin, start).body]

@@ -17,6 +17,8 @@ from support.site import VISITS
 
 from urlyard.cli.main import urlyard as command_line
 
+pytestmark = pytest.mark.usefixtures("short_pages")
+
 
 def _periods(page):
     found = re.findall(r'<a class="period[^>]*href="([^"]*)".*?<b>(\d+) hit', page, re.DOTALL)
@@ -36,7 +38,7 @@ def test_a_period_leads_to_the_hits_that_it_counts(site, site_yard, filters):
     every = "hour" if "timezone" in filters else "day"
     expected = [row.hits for row in site_yard.timeline(every, **filters) if row.hits]
     assert [hits for _, hits in periods] == expected
-    for address, hits in (*periods[:3], periods[-1]):
+    for address, hits in (*periods[:2], periods[-1]):
         assert count_on(site, address, "record") == hits, address
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import openpyxl
+import polars as pl
 import pytest
 from support.explorer import text_of
 from support.recipes import ROOT
@@ -15,6 +16,8 @@ from support.stories import run_command
 
 import urlyard
 from urlyard.cli.plans import read_plan
+from urlyard.query.filters import FILTERS
+from urlyard.web.catalogue import holding
 from urlyard.web.report import report
 
 
@@ -30,7 +33,7 @@ def test_the_command_filters_warns_and_spares_the_store(example_db, cli, tmp_pat
     shown = text_of((tmp_path / "out.pdf").read_text())
     assert "Manuals Domain example.org Extension pdf" in shown and "2 URLs 2 hits" in shown
     assert "The 1 with the most hits, of 2" in shown
-    empty = cli(*command, "--contains", "nowhere")
+    empty = run_command(f"report --db {example_db} --contains nowhere")
     assert "No URLs match" in empty.stdout and "the report is empty" in empty.stderr
     assert "is a store" in cli(*command, "-o", example_db, status=2).stderr
 
@@ -52,6 +55,39 @@ def test_one_client_reads_nothing_of_another(embedded, filters):
         assert hidden not in shown
 
 
+@pytest.fixture(scope="module")
+def two_clients(tmp_path_factory):
+    yard = urlyard.open(tmp_path_factory.mktemp("clients") / "two.duckdb")
+    cells = {"client": "192.0.2.1", "referrer": "https://c.example/?password=opensesame"}
+    url = "https://cy:hunter2@a.example/blog/?token=s3cretvalue&page=2"
+    yard.add(pl.DataFrame({"url": url, **cells}), column="url", keep="all", source="ann")
+    yard.add(["https://b.example/"], source="bob")
+    with holding(yard):
+        yield yard
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "shown"),
+    [
+        ("contains", "blog", "blog"),
+        ("contains", "hunter2", "(not shown)"),
+        ("not_contains", "s3cret", "(not shown)"),
+        ("match", "hunte[r]2", "(not shown)"),
+        ("match", r"(?i)PAGE=\d", r"(?i)PAGE=\d"),
+        ("path_prefix", "/blog/", "/blog/"),
+        ("path_prefix", "/home/cy/lists", "(not shown)"),
+        ("ext", r"C:\Users\cy", "(not shown)"),
+        ("where", "hits>10", "hits>10"),
+        ("where", "referrer~sesame", "referrer~(not shown)"),
+        ("where", "path=/blog/,/home/cy", "path=(not shown)"),
+        ("not_where", "client=192.0.2.1", "client=(not shown)"),
+    ],
+)
+def test_a_filter_shows_no_secret_visitor_or_folder(two_clients, name, value, shown):
+    page = _text(two_clients, {name: value}, plan=read_plan(_plan("count")))
+    assert f"{FILTERS[name].label} {shown} S1" in page
+
+
 @pytest.mark.parametrize(
     "filters",
     [
@@ -64,10 +100,8 @@ def test_one_client_reads_nothing_of_another(embedded, filters):
         {"source": "a*"},
     ],
 )
-def test_a_report_names_only_the_sources_that_were_selected_by_name(embedded, filters):
-    embedded.add(["https://a.example/"], source="ann")
-    embedded.add(["https://b.example/"], source="bob")
-    shown = _text(embedded, filters)
+def test_a_report_names_only_the_sources_that_were_selected_by_name(two_clients, filters):
+    shown = _text(two_clients, filters)
     assert "Source 1 1 1" in shown and "ann" not in shown and "bob" not in shown
 
 

@@ -12,6 +12,9 @@ import duckdb
 import pytest
 from support.browser import serving
 from support.explorer import get, text_of
+from support.stories import run_command
+
+from urlyard.errors import UrlyardError
 
 TOKEN = "a-token-for-the-tests"
 
@@ -129,13 +132,21 @@ def test_serve_makes_a_token_opens_a_browser_and_stops(example_db, cli, tmp_path
     assert server.returncode == 130
 
 
-def test_serve_refuses_what_is_unsafe_or_wrong(cli, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("words", "token", "said"),
+    [
+        ("--bind 0.0.0.0 --no-token", None, "other machines"),
+        (f"--token {TOKEN} --no-token", None, "contradicts"),
+        ("--token abc", None, "too easy to guess"),
+        ("--db list.txt", None, "not a urlyard store"),
+        ("", "", "URLYARD_TOKEN is empty"),
+    ],
+)
+def test_serve_refuses_what_is_unsafe_or_wrong(tmp_path, monkeypatch, words, token, said):
+    monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("URLYARD_TOKEN", raising=False)
-    serve = ("serve", "--port", "0")
-    assert "other machines" in cli(*serve, "--bind", "0.0.0.0", "--no-token", status=2).stderr
-    assert "contradicts" in cli(*serve, "--token", TOKEN, "--no-token", status=2).stderr
-    assert "too easy to guess" in cli(*serve, "--token", "abc", status=2).stderr
+    if token is not None:
+        monkeypatch.setenv("URLYARD_TOKEN", token)
     (tmp_path / "list.txt").write_text("https://example.com/\n")
-    assert "not a urlyard store" in cli(*serve, "--db", "list.txt", status=1).stderr
-    monkeypatch.setenv("URLYARD_TOKEN", "")
-    assert "URLYARD_TOKEN is empty" in cli(*serve, status=2).stderr
+    with pytest.raises(UrlyardError, match=said):
+        run_command(f"serve --port 0 {words}")

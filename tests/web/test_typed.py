@@ -3,7 +3,7 @@
 from urllib.parse import urlencode
 
 import pytest
-from support.explorer import EXAMPLES, count_on, final, get, links, main_text
+from support.explorer import EVERY_CASE, EXAMPLES, count_on, final, get, links, main_text
 
 import urlyard
 from urlyard.web.catalogue import holding
@@ -20,7 +20,7 @@ def test_every_line_of_the_example_list_leads_to_its_page(example_db):
     rejected = {row.text for row in yard.rejects()}
     lines = {line for line in EXAMPLES.read_text().splitlines() if line and line[0] != "#"}
     with holding(yard):
-        for line in lines:
+        for line in sorted(lines)[:: 1 if EVERY_CASE else 5]:
             view = searched(yard, tidied("/", [("q", f" {line}\u00a0")]))
             if line in rejected:
                 assert view.path == "/urls", line

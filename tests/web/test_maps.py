@@ -75,7 +75,7 @@ def test_rules_that_would_show_a_secret_are_refused(embedded):
     embedded.add(
         ["http://a.example/ash.php?token=s3cret", "http://a.example/elm.php"], source="old"
     )
-    embedded.add(["http://a.example/ash", "http://a.example/elm"], source="new")
+    embedded.add(["http://a.example/ash?token=s3cret", "http://a.example/elm"], source="new")
     with serving(embedded.name) as origin:
         refused = get(origin, f"/download/redirects.netlify?{SIDES}")
         rules = get(origin, f"/download/redirects.netlify?{SIDES}&not_has_secret=1").body

@@ -145,7 +145,8 @@ class _Links:
         if view is None:
             return None
         if measure == "hosts":
-            return view.to("/hosts", limit=None)
+            # That page cannot count several spellings as one.
+            return None if self._view.ignored else view.to("/hosts", limit=None)
         if measure != "urls" and self._hits_are_records:
             return view.to("/records", limit=None)
         return view.to("/urls", limit=None, **self._view.ignored)

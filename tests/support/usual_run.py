@@ -17,12 +17,22 @@ EVERY_THIRD_CASE = {
     "test_declarations.py::test_an_example_gives_its_columns_and_the_explorer_the_same_rows",
     "test_defanging.py::test_commands_take_the_flag",
     "test_input_files.py::test_the_answer_is_that_after_a_load",
+    "test_jobs.py::test_a_value_is_taken_as_typed",
+    "test_links.py::test_a_bar_leads_to_a_page_with_its_count",
+    "test_links.py::test_each_bar_can_be_left_out",
+    "test_links.py::test_the_command_lists_what_the_page_does",
+    "test_pages.py::test_paging_shows_each_row_once_both_ways",
     "test_parquet_store.py::test_questions_get_the_embedded_stores_answers",
+    "test_records.py::test_a_period_leads_to_the_hits_that_it_counts",
+    "test_records.py::test_each_download_is_what_its_command_writes",
+    "test_report.py::test_a_report_names_only_the_sources_that_were_selected_by_name",
     "test_session_contract.py::test_long_results_come_in_parts_and_can_be_abandoned",
     "test_spark_load.py::test_killing_an_executor_changes_nothing",
     "test_spark_questions.py::test_count",
     "test_spark_questions.py::test_export",
     "test_spark_questions.py::test_top",
+    "test_stores.py::test_every_page_on_the_other_databases",
+    "test_typed.py::test_a_search_that_finds_nothing_offers_any_case",
 }
 
 

@@ -1,17 +1,19 @@
 """The explorer's jobs in Chromium, on a desktop and on a phone."""
 
 import csv
+import zlib
 from collections import Counter
 
 import duckdb
 import pytest
 from support.browser import serving
-from support.explorer import PAGES
+from support.explorer import EVERY_CASE, PAGES
 from support.site import AGENTS, CLICKS, VISITS
 
 from urlyard.web.report import report
 
 pytestmark = pytest.mark.usefixtures("short_pages")
+WIDTHS = {"desktop": 1280, "phone": 360}
 MARKUP = "\"'><img src=x onerror=alert(1)><script>alert(2)</script>"
 
 
@@ -53,9 +55,17 @@ class Visitor:
         assert self.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
-@pytest.fixture(params=[1280, 360], ids=["desktop", "phone"])
+def pytest_generate_tests(metafunc):
+    """`make faults` does each job at both widths. In a usual run they take turns."""
+    if "user" in metafunc.fixturenames:
+        turn = zlib.crc32(metafunc.function.__name__.encode()) % len(WIDTHS)
+        is_whole = EVERY_CASE or metafunc.config.option.keyword
+        metafunc.parametrize("user", [*WIDTHS] if is_whole else [[*WIDTHS][turn]], indirect=True)
+
+
+@pytest.fixture
 def user(page, whole, request):
-    page.set_viewport_size({"width": request.param, "height": 800})
+    page.set_viewport_size({"width": WIDTHS[request.param], "height": 800})
     return Visitor(page, whole)
 
 
@@ -167,7 +177,7 @@ def test_every_page_fits_a_phone_in_light_and_dark(whole, page):
         document.querySelectorAll('details').forEach(each => each.open = true);
         return document.documentElement.scrollWidth;
     }"""
-    for path in PAGES:
+    for path in PAGES if EVERY_CASE else [*PAGES][::2]:
         assert page.goto(whole + path).ok, path
         assert page.evaluate(unfolded_width) <= 360, path
     light = _background(page)

@@ -13,6 +13,7 @@ from support.nameservers import ScriptedServer
 import urlyard
 from urlyard.web.catalogue import holding
 
+pytestmark = pytest.mark.usefixtures("short_pages")
 MARKUP = "\"'><img src=x onerror=alert(1)><script>alert(2)</script>"
 PASSWORD = "hunter2"
 

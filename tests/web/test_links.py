@@ -15,6 +15,7 @@ from urlyard.web.catalogue import holding
 from urlyard.web.charts import summarise
 from urlyard.web.view import View
 
+pytestmark = pytest.mark.usefixtures("short_pages")
 URLS = [
     "http://a,b.example/x",
     "http://co.uk/",

@@ -7,10 +7,11 @@ import shlex
 
 from click.testing import CliRunner
 from support.browser import serving
-from support.explorer import get, main_text
+from support.explorer import EVERY_CASE, get, main_text
 
 from urlyard.cli.main import urlyard as command_line
 from urlyard.redirects import redirect_map
+from urlyard.web.catalogue import holding
 
 SIDES = "left=old&right=new"
 
@@ -37,10 +38,11 @@ def test_a_map_is_kept_until_its_sites_change(embedded, monkeypatch, short_pages
         embedded.add([old[7]], source="old")
         assert _downloaded(origin)[0] == (old[7], new[7], 2)
 
-        embedded.add([old[1]], source="wanted")
-        assert [row[0] for row in _downloaded(origin, "&where=wanted.hits%3E0")] == [old[1]]
-        embedded.add([old[2]], source="wanted")
-        assert [row[0] for row in _downloaded(origin, "&where=wanted.hits%3E0")] == old[1:3]
+        # Each match takes most of a second.
+        for n in (1, 2) if EVERY_CASE else ():
+            embedded.add([old[n]], source="wanted")
+            wanted = _downloaded(origin, "&where=wanted.hits%3E0")
+            assert [row[0] for row in wanted] == old[1 : n + 1]
 
 
 def test_statuses_order_and_columns(embedded, tmp_path):
@@ -76,7 +78,7 @@ def test_rules_that_would_show_a_secret_are_refused(embedded):
         ["http://a.example/ash.php?token=s3cret", "http://a.example/elm.php"], source="old"
     )
     embedded.add(["http://a.example/ash?token=s3cret", "http://a.example/elm"], source="new")
-    with serving(embedded.name) as origin:
+    with holding(embedded), serving(embedded.name) as origin:
         refused = get(origin, f"/download/redirects.netlify?{SIDES}")
         rules = get(origin, f"/download/redirects.netlify?{SIDES}&not_has_secret=1").body
     assert refused.status == 400 and "Tick Has no secret" in main_text(refused.body)

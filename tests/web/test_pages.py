@@ -15,6 +15,8 @@ from urlyard.cli.filter_options import FILTERS
 from urlyard.web.catalogue import holding
 from urlyard.web.fields import FIELDS
 
+pytestmark = pytest.mark.usefixtures("short_pages")
+
 
 def test_an_empty_store_says_how_to_fill_it(embedded):
     with serving(embedded.name) as origin:

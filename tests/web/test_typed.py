@@ -11,6 +11,7 @@ from urlyard.web.search import searched
 from urlyard.web.typed import tidied
 from urlyard.web.url_addresses import url_meant
 
+pytestmark = pytest.mark.usefixtures("short_pages")
 ABOUT = "/url?url=https%3A%2F%2Fwww.example.com%2Fabout%2F"
 
 

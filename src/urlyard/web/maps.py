@@ -1,11 +1,10 @@
 """The latest redirect maps, kept so that another page or a download needs no new match."""
 
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import chain
 from typing import Any
 
 import polars as pl
@@ -64,21 +63,24 @@ class AskedRules(Asked):
     @contextmanager
     def masked(self, yard: Yard) -> Iterator[Stream]:
         """With a note of each URL that got no rule. A masked rule would match nothing."""
+        # The rules may spell a URL in a way that hides its secret, so the map is searched too.
+        ruled = self.view.to(min_confidence=self.options["min_confidence"] or "likely", only=None)
+        moves = AskedMap(self.verb, ruled, self.arguments, map_options(ruled)).ask(yard)
+        _refuse_secrets(url for row in moves for url in (row.old, row.new) if url)
         of_the_map = {name: value for name, value in self.options.items() if name != "as"}
         with collected() as warnings, _matching:
             lines = list(replace(self, options=of_the_map).ask(yard).rules(self.options["as"]))
-        # The rules may spell a URL in a way that hides its secret, so the map is searched too.
-        ruled = self.view.to(min_confidence=self.options["min_confidence"] or "likely", only=None)
-        with collected():
-            moves = AskedMap(self.verb, ruled, self.arguments, map_options(ruled)).ask(yard)
-        texts = chain(lines, (url for row in moves for url in (row.old, row.new) if url))
-        if any(mask(text) != text for text in texts):
-            raise UsageError(
-                "These rules would show a secret, since a rule names its URLs exactly. Tick "
-                "--not-has-secret under Filters, or run the command at the foot of the map."
-            )
+        _refuse_secrets(lines)
         notes = (f"# {shown(warning)}" for warning in warnings)
         yield Stream.of_rows({"line": str}, zip([*notes, *lines]))
+
+
+def _refuse_secrets(texts: Iterable[str]) -> None:
+    if any(mask(text) != text for text in texts):
+        raise UsageError(
+            "These rules would show a secret, since a rule names its URLs exactly. Tick "
+            "--not-has-secret under Filters, or run the command at the foot of the map."
+        )
 
 
 @dataclass(frozen=True)

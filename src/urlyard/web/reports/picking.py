@@ -49,9 +49,7 @@ def findings(asker: Asker, view: View) -> Iterator[Section]:
     yield Section("Sections", sentence, "top", given | split, **look)
     if span := _span_to_compare(asker.yard, asker.filters):
         times = times_of(asker.filters)
-        sentence = (
-            f"Hits {_in_words(*map(times.local, span))}, beside the period before."
-        )
+        sentence = f"Hits {_in_words(*map(times.local, span))}, beside the period before."
         given |= {"compare": True, "since": times.text(span[0]), "until": times.text(span[1])}
         # With a number, a section that vanished keeps its place.
         given["n"], look["hide"] = ROWS, ["urls", "hosts", "share"]

@@ -72,9 +72,10 @@ PATTERN = analysis(
     segment=word(_SEGMENT),
 )
 PARAMETER_NAMES = analysis(
-    """CASE WHEN {u.query} <> '' THEN list_aggregate(list_sort(list_distinct(list_transform(
-        string_split({u.query}, '&'), lambda pair: split_part(pair, '=', 1)))), 'string_agg', '&')
-    ELSE '' END"""
+    """CASE WHEN contains({u.query}, '&') THEN list_aggregate(list_sort(list_distinct(
+        list_transform(string_split({u.query}, '&'), lambda pair: split_part(pair, '=', 1)))),
+        'string_agg', '&')
+    ELSE coalesce(split_part({u.query}, '=', 1), '') END"""
 )
 
 

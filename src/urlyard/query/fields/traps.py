@@ -11,7 +11,7 @@ from urlyard.query.fields.path_patterns import (
     YEAR,
 )
 from urlyard.query.fields.url_values import UrlValue, stored
-from urlyard.query.sql.templates import analysis
+from urlyard.query.sql.templates import analysis, any_of
 from urlyard.store.statement import Sql
 
 # `sid=42` is more often a story, and `session=118` a parliament's.
@@ -50,12 +50,15 @@ _DATED = """
                                THEN regexp_replace(query, {year}, '=&', 'g') END AS months
                 FROM (SELECT pattern, params, host_id, path,
                              regexp_replace(concat('&', query, '&'), {paging}, '\\0#', 'g') AS query
-                      FROM {urls} WHERE may_have_a_date)))
+                      FROM candidate)))
     WHERE (is_in_query OR path <> undated_path)
       AND regexp_matches(regexp_extract(path, {ending}, 1), {page})
 """
 # A dated article differs from the next in its title too, so each is a series of one.
+# The candidates are set apart, or the planner would search the others' dates too.
 _CALENDARS = """
+    WITH candidate AS MATERIALIZED (
+        FROM {urls} SEMI JOIN {counted} USING (pattern, params) WHERE may_have_a_date)
     SELECT s.pattern, s.params
     FROM (SELECT pattern, params, count(*) AS urls, CASE
                 WHEN count(months) > 0 THEN count(DISTINCT months) >= {fewest_of_twelve}
@@ -72,9 +75,12 @@ _CALENDARS = """
                 AND NOT regexp_matches(s.pattern, {titled})))
 """
 
-_MAY_HAVE_A_DATE = analysis(
-    "regexp_matches({u.path}, {digits}) OR coalesce(regexp_matches({u.query}, {digits}), false)",
-    digits=f"{YEAR}|1[0-9]{{7}}00",
+_YEAR_OR_UNIX_TIME = """CASE
+    WHEN contains({text}, '20') OR contains({text}, '19') OR contains({text}, '00')
+    THEN regexp_matches({text}, {digits}) ELSE false END"""
+_MAY_HAVE_A_DATE = any_of(
+    analysis(_YEAR_OR_UNIX_TIME, text=analysis(text), digits=f"{YEAR}|1[0-9]{{7}}00")
+    for text in ("{u.path}", "{u.query}")
 )
 """A quick test of a row `u`, which spares most URLs the search."""
 SHAPE = UrlValue("pattern", str, PATTERN), UrlValue("params", str, PARAMETER_NAMES)
@@ -92,7 +98,6 @@ def calendars(urls: Sql, counted: Sql) -> Sql:
     """
     dated = analysis(
         _DATED,
-        urls=urls,
         day=f"{_A_DAY}|/{YEAR}/{_ANY_MONTH}/{_ANY_DAY}(?:/|$)",
         folders=DATE_IN_FOLDERS,
         in_path=f"([^0-9A-Za-z])(?:{_A_DAY}|{_A_MONTH})($|[^0-9A-Za-z])",
@@ -106,6 +111,7 @@ def calendars(urls: Sql, counted: Sql) -> Sql:
     )
     return analysis(
         _CALENDARS,
+        urls=urls,
         dated=dated,
         counted=counted,
         word=r"(?i)[ck]alend[ae]r|agenda|schedule|events?\b",

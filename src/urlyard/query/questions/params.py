@@ -34,8 +34,9 @@ _DISTINCT = """
     SELECT name, count(*) AS n FROM (SELECT DISTINCT name, {column} FROM {pairs}) GROUP BY name
 """
 _OF_URLS = """
-    SELECT name, count(*) AS urls, min(id) AS first, {sums}
-    FROM (SELECT DISTINCT name, id FROM {pairs}) JOIN {urls} USING (id) GROUP BY name
+    WITH named AS MATERIALIZED (SELECT DISTINCT name, id FROM {pairs})
+    FROM (SELECT name, count(*) AS urls, min(id) AS first FROM named GROUP BY name)
+    JOIN (SELECT name, {sums} FROM named JOIN {terms} USING (id) GROUP BY name) USING (name)
 """
 
 
@@ -46,8 +47,8 @@ def params(scope: Scope, by: str = "urls") -> Stream:
     urls = scope.urls("host_id", "query")
     pairs = scope.keep(analysis(_PAIRS, urls=urls, name=as_a_name(word("written"))))
     # One statement for each distinct count, so that each can spill.
-    weighed = scope.urls_that([], *weights.fields)
-    of_urls = scope.keep(analysis(_OF_URLS, sums=weights.sums, pairs=pairs, urls=weighed))
+    terms = weights.terms(scope)
+    of_urls = scope.keep(analysis(_OF_URLS, sums=weights.sums, pairs=pairs, terms=terms))
     of_hosts, of_values = (
         scope.keep(analysis(_DISTINCT, column=word(column), pairs=pairs))
         for column in ("host_id", "value")

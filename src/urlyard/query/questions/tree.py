@@ -24,8 +24,7 @@ _LEVELS_SPELLED_OUT = 6
 _DIRECTORIES = """(
     SELECT host_id, path, count(*) AS urls, {sums}
     FROM (SELECT host_id, {weights}, unnest({directories}) AS path
-          FROM (SELECT u.host_id, {weights}, string_split({path}, '/')[:{depth} + 2] AS parts
-                FROM {urls} u))
+          FROM (SELECT u.host_id, {weights}, string_split({path}, '/') AS parts FROM {urls} u))
     WHERE path IS NOT NULL GROUP BY host_id, path)
 """
 # One number is far quicker to sort by than two names.
@@ -55,7 +54,6 @@ def tree(scope: Scope, depth: int, n: int, by: str | None = None) -> Stream:
         sums=weights.sums,
         weights=weights.names,
         directories=_directories(depth),
-        depth=depth,
         path=in_upper_case(word("u.path")),
         urls=scope.urls("host_id", "path", *weights.fields),
     )
@@ -78,8 +76,9 @@ def _directories(depth: int) -> Sql:
     """A list of those that hold a path, from its `parts`. It may end in NULLs."""
     if depth > _LEVELS_SPELLED_OUT:
         return analysis(
-            """list_transform(range(1, greatest(len(parts), 2)),
-            lambda n: list_aggregate(parts[:n], 'string_agg', '/') || '/')"""
+            """list_transform(range(1, greatest(least(len(parts), {depth} + 2), 2)),
+            lambda n: list_aggregate(parts[:n], 'string_agg', '/') || '/')""",
+            depth=depth,
         )
     listed, start = ["'/'"], "'/'"
     for n in range(2, depth + 2):

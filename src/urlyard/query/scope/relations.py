@@ -178,9 +178,10 @@ class Scope(Engine):
         )
         return self.sightings(prefix=view._replace(slices=slices))
 
-    def sightings_of(self, kept_urls: Sql) -> Sql:
-        """As `sightings`, from the selected URLs once kept, so that no filter runs again."""
-        return hit_rows.of_urls(self._sightings(None), kept_urls)
+    def sightings_of(self, kept_urls: Sql | None) -> Sql:
+        """As `sightings`, of the URLs once kept or else of any, so that no filter runs again."""
+        rows = self._sightings(None)
+        return hit_rows.of_urls(rows, kept_urls) if kept_urls else rows
 
     def records(self, *url_fields: Value | str, prefix: Prefix | None = None) -> Sql:
         """As `sightings`, for `record`. Name the columns that are read, as `{r.time}`."""

@@ -47,6 +47,12 @@ class Weights(NamedTuple):
     def names(self) -> Sql:
         return joined(", ", (field.alias for field in self.fields))
 
+    def terms(self, scope: Scope) -> Sql:
+        """Rows to take `sums` of, with the `id` of any URL. Hits need no adding up by URL first."""
+        if self.fields != [HITS]:
+            return scope.urls_that([], *self.fields)
+        return analysis("(SELECT url_id AS id, hits FROM {s})", s=scope.sightings_of(None))
+
     @property
     def sums(self) -> Sql:
         """Of rows that have the fields, under the same names."""

@@ -13,7 +13,7 @@ from urlyard.parse.entry import Rejected, Rules, parse_entry, serialise
 from urlyard.query.sql.engine import Engine
 from urlyard.query.sql.templates import analysis
 from urlyard.store import meta
-from urlyard.store.statement import Sql
+from urlyard.store.statement import Sql, render
 from urlyard.support.escape import unescape
 from urlyard.support.forks import require_polars
 from urlyard.support.frames import to_frame
@@ -39,7 +39,9 @@ def parsed_cells(engine: Engine, cells: Sql, value: Sql, *, whole: bool) -> Sql:
 
     def rows(frame: pl.DataFrame) -> pl.DataFrame:
         urls = _canonical(frame, Rules(lambda: suffixes.top_level_domains))
-        return urls if whole else with_url_columns(urls, suffixes)
+        parts = urls if whole else with_url_columns(urls, suffixes)
+        read = [name for name in parts.columns if f"u.{name}" in render(value, lambda _: "")]
+        return parts.select("cell", "base_id", *read)
 
     frames = engine.session_for(cells).frames(cells, _COLUMNS)
     return engine.keep_frames(map(rows, chain([to_frame([], _COLUMNS)], frames)), query)

@@ -122,9 +122,14 @@ def _padded(query: duckdb.DuckDBPyRelation, columns: Columns) -> duckdb.DuckDBPy
         row = f"[struct_pack({', '.join(f'c{n}' for n in types)})]"
         sized = query.project(", ".join([*values, f"{size} AS size"]))
         return sized.project(f"unnest(list_resize([{row}], 1 + size // {_BYTES_A_ROW}))")
-    marks = f"unnest(list_resize([true], 1 + ({' + '.join(sizes)}) // {_BYTES_A_ROW}))"
+    size = " + ".join(sizes)
+    marks = f"""unnest(CASE WHEN {size} < {_BYTES_A_ROW} THEN [true]
+        ELSE list_resize([true], 1 + ({size}) // {_BYTES_A_ROW}) END)"""
     marked = query.project(", ".join([*values, f"{marks if sizes else 'true'} AS is_own"]))
-    blanked = [f"if(is_own, c{n}, NULL) AS b{n}" for n in types]
+    blanked = [
+        f"if(is_own, c{n}, NULL) AS b{n}" if each in _SIZES else f"c{n}"
+        for n, each in types.items()
+    ]
     return marked.project(", ".join([*blanked, "is_own"]))
 
 

@@ -1,15 +1,15 @@
 """Questions on a store of many small sources, beside `count`. --lines is the number of URLs."""
 
+import argparse
 import shutil
 
 import duckdb
-from harness import URLYARD, WORK, Case, arguments, compare, remove, run_once
+from harness import URLYARD, WORK, Case, compare, remove, run_once
 
 DB = "many_sources.duckdb"
 URLS_A_SOURCE = 50
 SHARED_WITH_THE_NEXT = 5
 QUESTIONS = (
-    "count",
     "export --fields url,clicks:sum",
     "export --fields url,sources",
     "export --fields url,clicks:sum,sources",
@@ -44,9 +44,14 @@ def build_store(sources: int) -> None:
 
 
 def main() -> None:
-    args = arguments(__doc__, lines=100_000)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--lines", type=int, default=100_000)
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--only", action="append", metavar="QUESTION")
+    args = parser.parse_args()
     build_store(args.lines // URLS_A_SOURCE)
-    compare([Case(f"`{q}`", f"{URLYARD} {q} --db {DB}") for q in QUESTIONS], args.runs)
+    questions = ["count", *(args.only or QUESTIONS)]
+    compare([Case(f"`{q}`", f"{URLYARD} {q} --db {DB}") for q in questions], args.runs)
 
 
 if __name__ == "__main__":

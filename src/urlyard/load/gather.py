@@ -17,6 +17,7 @@ from urlyard.load.records.pending import BatchEvidence, PendingCells
 from urlyard.load.request import LoadRequest
 from urlyard.load.segments import CELL_BYTES, Segments
 from urlyard.load.summary import InputSummary, LoadSummary, Reject
+from urlyard.load.urls.distinct import Distinct, find_distinct
 from urlyard.load.urls.hashes import SegmentHashes
 from urlyard.parse.batch import Parsed, Style, clip, parse_batch
 from urlyard.parse.entry import Rules
@@ -83,6 +84,8 @@ class Gathered:
         self.reasons: Counter[str] = Counter()
         self._first_rejects: list[tuple[int, int, str, str]] = []
         self._schemeless = 0
+        self._deduplicator = ThreadPoolExecutor(1)
+        self._distinct: Future[Distinct] | None = None
 
     def read(self, documents: Iterable[tuple[str, Document]], rules: Rules) -> None:
         """Read in this thread, which may own the caller's iterator, while others parse."""
@@ -100,6 +103,19 @@ class Gathered:
                 self._count(parsed.skipped, "skipped")
             if adding:
                 adding.result()
+
+    def start_deduplicating(self) -> None:
+        """If there is one segment, its repeats can be found while the store is being opened."""
+        if (urls := self.accepted.whole_column("url")) is not None:
+            self._distinct = self._deduplicator.submit(lambda: find_distinct(urls.rechunk()))
+
+    def distinct_urls(self, entries: pl.DataFrame) -> Distinct:
+        """Of a segment, from which the lines that are not new may have been left out."""
+        early = self._distinct.result() if self._distinct else None
+        self._distinct = None
+        return (
+            early if early and len(early.first) == len(entries) else find_distinct(entries["url"])
+        )
 
     def count_only(self, new_lines: Mapping[int, tuple[range, ...]]) -> None:
         """Leave the other lines of these files out of the totals."""
@@ -135,6 +151,7 @@ class Gathered:
         return summarise(self.inputs, self._schemeless, self._first_rejects)
 
     def close(self) -> None:
+        self._deduplicator.shutdown()
         self.accepted.close()
         self.rejected.close()
         self._blank.close()

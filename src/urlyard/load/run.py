@@ -105,6 +105,7 @@ def run_load(
 def store_gathered(store: Store, gathered: Gathered, request: LoadRequest) -> LoadSummary:
     def write(chosen: Chosen) -> LoadSummary:
         erasing = request.replace or gathered.new_lines.may_supersede(gathered.inputs)
+        gathered.start_deduplicating()
         with store.write(create=True, erasing=erasing) as session:
             here = partial(write_entries_here, session, gathered, request, store.settings.memory)
             return store_load(session, gathered, request, chosen, here)

@@ -54,6 +54,10 @@ class Segments:
         for number in self._spool:
             yield from self._spool.read(number)
 
+    def whole_column(self, name: str) -> pl.Series | None:
+        """If there is one segment."""
+        return pl.concat([each[name] for each in self._frames]) if self._frames else None
+
     def drain(self) -> Iterator[pl.DataFrame]:
         if self._frames:
             yield pl.concat([self._frames.pop(0) for _ in range(len(self._frames))]).rechunk()

@@ -178,7 +178,7 @@ def _store_urls(
         closing(SightingWriter(session, spanning)) as sightings,
     ):
         for entries in map(input_ids.attach, gathered.accepted.drain()):
-            merged = merger.merge(entries)
+            merged = merger.merge(entries, gathered.distinct_urls(entries))
             sightings.write(input_ids.uncounted(merged.sightings), merged.shared_ids)
             new, new_hosts = new + merged.new_urls.len(), new_hosts + merged.new_hosts
             if request.on_new:

@@ -75,6 +75,14 @@ def parse_batch(batch: pl.DataFrame, rules: Rules, style: Style = Style.TYPED) -
         rules, style = replace(rules, rooted_only=True), style & ~Style.ROOTED
     texts, carried = batch["text"], batch.drop("text")
     doubtful = (~vectorised.is_canonical(texts)).arg_true()
+    if doubtful.is_empty():
+        no_texts = texts.clear()
+        return Parsed(
+            accepted=carried.with_columns(url=texts, spelling=texts.clear(texts.len())),
+            rejected=carried.clear().with_columns(reason=no_texts, text=no_texts),
+            skipped=carried.clear(),
+            schemeless=0,
+        )
     outcomes = _settle(
         pl.DataFrame({"row": doubtful, "text": texts.gather(doubtful)}), rules, style
     )
@@ -108,15 +116,16 @@ def _accepted(
     carried: pl.DataFrame, texts: pl.Series, doubtful: pl.Series, good: pl.DataFrame
 ) -> pl.DataFrame:
     """Put the settled entries back among the canonical ones, in reading order."""
-    size = texts.len()
-    canonical = pl.repeat(True, size, eager=True).scatter(doubtful, False).arg_true()
-    order = pl.DataFrame({"row": canonical, "at": canonical}).merge_sorted(
-        good.select("row", at=pl.int_range(size, size + good.height, dtype=pl.UInt32)), "row"
-    )
-    urls = pl.concat([texts, good["url"]], rechunk=True)
-    spellings = pl.concat([texts.clear(size), good["spelling"]], rechunk=True)
-    return carried[order["row"]].with_columns(
-        url=urls.gather(order["at"]), spelling=spellings.gather(order["at"])
+    rows, is_kept = good["row"], pl.repeat(True, texts.len(), eager=True).scatter(doubtful, False)
+    canonical, whole = is_kept.arg_true(), carried.with_columns(url=texts)
+    if rows.is_duplicated().any():  # A line has several entries.
+        whole = whole[pl.concat([canonical, rows]).sort()]
+    else:
+        whole = whole.filter(is_kept.scatter(rows, True))
+    places = canonical.search_sorted(rows) + pl.int_range(rows.len(), eager=True)
+    return whole.with_columns(
+        url=whole["url"].scatter(places, good["url"]),
+        spelling=texts.clear(whole.height).scatter(places, good["spelling"]),
     )
 
 

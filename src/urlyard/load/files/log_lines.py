@@ -44,6 +44,10 @@ def _is_line(texts: pl.Series) -> pl.Series:
     return (texts != "") & ~texts.str.starts_with("#")
 
 
+def _as_bytes(numbers: pl.Series) -> bytes:
+    return bytes(numbers.implode().cast(pl.Binary).item())
+
+
 class Hashes:
     """Of every log in a load, one after another. All but the last block wait on disk."""
 
@@ -124,8 +128,8 @@ class Hashes:
         sampled = (marks < SAMPLED_MARKS).arg_true()
         self._sample.extend((hashes.gather(sampled) % 2**32).to_list())
         self._sample_places.extend((sampled.cast(pl.Int64) + len(self)).to_list())
-        self.marks += bytes(marks.to_list())
-        self.times += bytes(lines["time"].to_list())
+        self.marks += _as_bytes(marks)
+        self.times += _as_bytes(lines["time"])
         self._last_block.append(hashes)
         while self._last_block.len() >= _BLOCK_LINES:
             self._spilled.put(self._spilled_blocks, self._last_block[:_BLOCK_LINES].to_frame())

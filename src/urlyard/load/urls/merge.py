@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from urlyard.load.urls.distinct import find_distinct, find_few_distinct
+from urlyard.load.urls.distinct import Distinct, find_distinct, find_few_distinct
 from urlyard.load.urls.hashes import SegmentHashes
 from urlyard.load.urls.repeats import Repeats
 from urlyard.load.urls.sightings import count_sightings
@@ -57,12 +57,11 @@ class Merger:
     def close(self) -> None:
         self._repeats.close()
 
-    def merge(self, entries: pl.DataFrame) -> Merged:
+    def merge(self, entries: pl.DataFrame, distinct: Distinct) -> Merged:
         """Store the new hosts and URLs of `entries` (`input_id`, `line`, `url`, `spelling`).
 
-        Takes the `url` column out of the frame, to free it early.
+        Takes the `url` column out of the frame, to free it early. `distinct` is of those URLs.
         """
-        distinct = find_distinct(entries["url"])
         urls = entries.drop_in_place("url").filter(distinct.is_first).to_frame()
         ids = filled_in(no_ids(urls.height), [self._repeats.receive(urls["url"])])
         needs_parts = ids.is_null()
@@ -93,18 +92,20 @@ class Merger:
 
     def _split(self, urls: pl.Series) -> tuple[pl.DataFrame, pl.DataFrame]:
         """The url table's columns but `id`; and the `id` and `name` of each new host."""
-        cut = cut_urls(urls).rechunk()
-        distinct_origins = find_few_distinct(cut["origin"])
-        origins = split_origins(cut.drop_in_place("origin").filter(distinct_origins.is_first))
+        # Several of the steps use one core, so two halves are quicker than the whole.
+        with ThreadPoolExecutor(2) as pool:
+            middle = urls.len() // 2
+            (cut, origins), (second_cut, more) = pool.map(_cut, (urls[:middle], urls[middle:]))
+        cut = pl.concat([cut, second_cut.with_columns(pl.col("origin") + origins.height)])
+        origins = pl.concat([origins, more])
+        places = cut.drop_in_place("origin")
         distinct_hosts = find_distinct(origins["host"])
         names = origins.drop_in_place("host").filter(distinct_hosts.is_first)
         found = filled_in(no_ids(names.len()), self._find_hosts(names))
         ids, is_new = self._number(HOST, found)
         origins = origins.with_columns(host_id=ids.gather(distinct_hosts.numbers()))
         return (
-            cut.with_columns(
-                *origins.select(pl.all().gather(distinct_origins.numbers())), url=urls
-            ),
+            cut.with_columns(*origins[places], url=urls),
             _rows_where(pl.DataFrame({"id": ids, "name": names}), is_new),
         )
 
@@ -134,6 +135,14 @@ def find_hosts(session: Session, names: pl.Series) -> Iterator[pl.DataFrame]:
     with session.stage(_SOUGHT_HOST, names.to_frame("name").with_row_index("n")):
         query = "SELECT s.n, h.id FROM host h JOIN sought_host s ON s.name = h.name"
         yield from session.frames(query, {"n": int, "id": int})
+
+
+def _cut(urls: pl.Series) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Their parts, in which `origin` is a row of the second frame; and their origins' parts."""
+    cut = cut_urls(urls)
+    distinct = find_few_distinct(cut["origin"].rechunk())
+    origins = split_origins(cut["origin"].filter(distinct.is_first))
+    return cut.with_columns(origin=distinct.numbers()), origins
 
 
 def no_ids(count: int) -> pl.Series:

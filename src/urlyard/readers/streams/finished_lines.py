@@ -44,7 +44,7 @@ def finished_blocks(file: InputFile, blocks: Iterable[bytes] | None = None) -> I
             end = len(block)
         if end:
             above = (above + last + block[max(end - _BYTES_ABOVE, 0) : end])[-_BYTES_ABOVE:]
-            yield from (last, block[:end])
+            yield b"".join((last, memoryview(block)[:end]))
             last = b""
         last += block[end:]
     if len(above) == _BYTES_ABOVE:

@@ -50,7 +50,9 @@ def whole_lines(blocks: Iterable[bytes], longest: int = MAX_LINE_BYTES) -> Itera
     unfinished = b""
     for block in _with_lf(blocks):
         end = block.rfind(b"\n") + 1
-        if end:
+        if end == len(block) > 0 and not unfinished:
+            yield block
+        elif end:
             yield b"".join((unfinished, memoryview(block)[:end]))
             unfinished = block[end:]
         elif len(unfinished) <= longest:

@@ -252,6 +252,9 @@ def _column_type(column: Column, *, is_own_storage: bool) -> str:
         not is_own_storage or column.name in ("userinfo", "spelling", "cells", "misfits")
     ):
         return "VARCHAR"
+    # These are nearly always the same as in the row above.
+    if column.name in ("input_id", "port"):
+        return f"{_CAST_TYPES[column.kind]} USING COMPRESSION rle"
     return declared
 
 

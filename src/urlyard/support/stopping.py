@@ -9,6 +9,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable
+from queue import Empty, SimpleQueue
 from typing import TypeVar
 
 from urlyard.errors import StoreError
@@ -22,55 +23,66 @@ _CLOSER = "urlyard-closer"
 
 
 class StoppableCalls:
-    """Those on one connection, which come one at a time."""
+    """Those on one connection. One thread makes them in turn, until `end`."""
 
     def __init__(self, interrupt: Callable[[], None]) -> None:
         self._interrupt = interrupt
-        self._running: threading.Thread | None = None
-        self._has_ended = threading.Event()
+        self._waiting: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
+        self._worker = threading.Thread(target=self._work, daemon=True)
+        self._worker.start()
         self.is_stopped = False
 
     def run(self, call: Callable[[], Outcome]) -> Outcome:
-        if threading.current_thread() is self._running:
+        if threading.current_thread() is self._worker:
             return call()
-        outcomes: list[Outcome] = []
-        failures: list[BaseException] = []
-        has_ended = threading.Event()
+        outcomes: SimpleQueue[Outcome | BaseException] = SimpleQueue()
 
-        def work() -> None:
+        def make_the_call() -> None:
             try:
-                outcomes.append(call())
+                outcomes.put(call())
             except BaseException as error:
-                failures.append(error)
-            has_ended.set()
+                outcomes.put(error)
 
-        self._running, self._has_ended = threading.Thread(target=work, daemon=True), has_ended
-        self._running.start()
-        while not has_ended.wait(_LOOK_SECONDS):
-            if self.is_stopped:
-                raise StoreError("The question was stopped.")
-        if failures:
-            raise failures.pop()
-        return outcomes.pop()
+        self._waiting.put(make_the_call)
+        while True:
+            try:
+                outcome = outcomes.get(timeout=_LOOK_SECONDS)
+                break
+            except Empty:
+                if self.is_stopped:
+                    raise StoreError("The question was stopped.") from None
+        if isinstance(outcome, BaseException):
+            raise outcome
+        return outcome
 
     def stop(self) -> None:
         """From any thread."""
         self.is_stopped = True
         self._interrupt()
 
+    def end(self) -> None:
+        self._waiting.put(None)
+
     def close_when_idle(self, close: Callable[[], None]) -> None:
-        """Stop, and `close` once the last call has ended. That is awaited only for a moment."""
+        """After `end`: `close` once the last call has ended. That is awaited only for a moment."""
 
         def finish() -> None:
             # Again and again, since an interruption between two statements is lost.
-            while self._running and not self._has_ended.wait(_LOOK_SECONDS):
+            while self._worker.is_alive():
                 self._interrupt()
+                self._worker.join(_LOOK_SECONDS)
             close()
 
-        self.stop()
+        self._interrupt()
         closer = threading.Thread(target=finish, name=_CLOSER, daemon=True)
         closer.start()
         closer.join(_PATIENCE_SECONDS)
+
+    def _work(self) -> None:
+        while call := self._waiting.get():
+            call()
+            # What it holds may keep the database open.
+            del call
 
 
 def has_calls_left() -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
@@ -58,17 +59,23 @@ class DuckDBSession(Session):
     @contextmanager
     def stoppable(self, held: ExitStack) -> Iterator[None]:
         self._calls = calls = StoppableCalls(self.connection.interrupt)
+        is_cut_short = False
         try:
             yield
         except BaseException as error:
-            if calls.is_stopped or not isinstance(error, Exception | GeneratorExit):
-                calls.close_when_idle(partial(self._release, held.pop_all()))
+            # A result that is left unread counts too, since DuckDB works ahead of its reader.
+            is_cut_short = calls.is_stopped or not isinstance(error, Exception)
             raise
+        finally:
+            self._calls = None
+            calls.end()
+            if is_cut_short and not sys.is_finalizing():
+                calls.close_when_idle(partial(self._release, held.pop_all()))
 
     def _release(self, held: ExitStack) -> None:
         # This waits for DuckDB's other threads, which closing would do with others' locks held.
-        with held, suppress(duckdb.Error):
-            self.connection.execute("SELECT 1")
+        with held, suppress(StoreError):
+            self.execute("SELECT 1")
 
     def _run(self, call: Callable[[], Outcome]) -> Outcome:
         return self._calls.run(call) if self._calls else call()

@@ -91,3 +91,9 @@ def test_a_fault_in_an_archives_last_file_stops_the_load(embedded, tmp_path, mon
     (tmp_path / "logs.zip").write_bytes(packed.getvalue())
     with pytest.raises(urlyard.InputError, match="a late fault"):
         embedded.load(tmp_path / "logs.zip", base=BASE)
+
+
+def test_logs_after_a_file_that_fails_are_only_tried(embedded, folder):
+    (folder / "b.pdf").write_bytes(b"%PDF-1.7\n")
+    with pytest.raises(urlyard.InputError, match=r"b\.pdf: it is a binary file"):
+        embedded.load(folder, base=BASE)

@@ -227,7 +227,8 @@ class NewLines:
         return self._being_read[0].passed_over if self._being_read else 0
 
     def lines_to_read(self, lines: pl.DataFrame) -> pl.DataFrame:
-        assert self._being_read is not None
+        if self._being_read is None:  # Another file has failed, and this one is only tried.
+            return lines
         notes, file, document = self._being_read
         if notes.log is None:
             from urlyard.load.files.log_lines import Hashes, LogLines

@@ -36,6 +36,12 @@ _MAY_HAVE_CELLS = (
     r"^[^/]*[,;|]|^[^?@]*[,;|][^/=&?#]+$|[,;|][A-Za-z.][A-Za-z.-]*/|[,;|][0-9.]+[,;|][0-9.]+$"
     rf"|[,;|](?:https?://|\d{{4}}-\d\d-|text/|{COMMON_STATUS}(?:[,;|]|$))"
 )
+_TEXT = pl.col("text").str
+_IS_MARKED = _TEXT.contains("[ ;,|]")
+_IS_SUSPECT = _TEXT.contains(r'\S +\S|"[,;|]') | (
+    _TEXT.contains(_MAY_HAVE_CELLS) & ~_TEXT.contains(f"[,;|][^/]*{PAGE_ENDING}")
+)
+_SIGNS = [_IS_SUSPECT, *(_TEXT.contains(mark, literal=True).alias(mark) for mark in _MARKS)]
 
 
 @dataclass
@@ -101,16 +107,14 @@ def checked_list(batches: Iterable[Entries], name: str, *, has_base: bool) -> It
 
 def _suspects(frame: pl.DataFrame, first_marked: dict[str, int]) -> Iterable[tuple[int, str]]:
     """The few lines that are worth a look in Python. Notes the first line that has each mark."""
-    is_marked = frame["text"].str.contains("[ ;,|]")
-    if not is_marked.any():
+    marked = frame.filter(_IS_MARKED)
+    if marked.is_empty():
         return ()
-    marked = frame.filter(is_marked)
-    texts = marked["text"].str
-    for mark in set(_MARKS) - first_marked.keys():
-        if (lines := marked["line"].filter(texts.contains(mark, literal=True))).len():
-            first_marked[mark] = lines[0]
-    may_have_cells = texts.contains(_MAY_HAVE_CELLS) & ~texts.contains(f"[,;|][^/]*{PAGE_ENDING}")
-    return marked.filter(texts.contains(r'\S +\S|"[,;|]') | may_have_cells).iter_rows()
+    is_suspect, *has_marks = marked.select(_SIGNS).get_columns()
+    for mark, has_mark in zip(_MARKS, has_marks, strict=True):
+        if has_mark.any():
+            first_marked.setdefault(mark, marked["line"][has_mark.arg_max() or 0])
+    return marked.filter(is_suspect).iter_rows() if is_suspect.any() else ()
 
 
 def _is_header(line: str) -> bool:

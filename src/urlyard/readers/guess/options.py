@@ -32,4 +32,5 @@ def is_plain_list(file: InputFile) -> bool:
     if not _BARE_URL_LINE.match(file.raw_head):
         return False
     top = [line for line in file.raw_head[:SAMPLE_BYTES].splitlines()[:SAMPLE_LINES] if line]
-    return all(sum(mark in line for line in top) * 4 < len(top) for mark in f"{MARKS} ".encode())
+    present = filter(b"".join(top).__contains__, f"{MARKS} ".encode())
+    return all(sum(mark in line for line in top) * 4 < len(top) for mark in present)

@@ -47,4 +47,4 @@ def _parsed(scope: Scope, urls: Sql, value: Sql) -> Sql:
     from urlyard.query.fields.parts.parsing import parsed_cells
 
     query = "SELECT DISTINCT url AS cell, 0::BIGINT AS base_id, NULL::VARCHAR AS base FROM ({urls})"
-    return parsed_cells(scope, analysis(query, urls=urls), value, whole=False)
+    return parsed_cells(scope, analysis(query, urls=urls), value)

@@ -13,7 +13,7 @@ from urlyard.parse.entry import Rejected, Rules, parse_entry, serialise
 from urlyard.query.sql.engine import Engine
 from urlyard.query.sql.templates import analysis
 from urlyard.store import meta
-from urlyard.store.statement import Sql, render
+from urlyard.store.statement import Sql
 from urlyard.support.escape import unescape
 from urlyard.support.forks import require_polars
 from urlyard.support.frames import to_frame
@@ -25,10 +25,10 @@ _PLAINLY_RELATIVE = re.compile(r"[/?#]|\.\.?(?:/|$)")
 _BARE_PATH = re.compile(r"(?!(?i:n/a|n\.a\.?)$)(?=.*[^\W\d])[\w%~][^\s:@/?#]*(?:[/?#]\S*|\.\w+)")
 
 
-def parsed_cells(engine: Engine, cells: Sql, value: Sql, *, whole: bool) -> Sql:
+def parsed_cells(engine: Engine, cells: Sql, value: Sql, parts: list[str] | None = None) -> Sql:
     """A table of each `cell` and `base_id` that is a URL, with `value`, which reads a row `u`.
 
-    `cells` is a query for `_COLUMNS`. If only the `whole` URL is read, it is not cut up.
+    `cells` is a query for `_COLUMNS`. `parts` are the columns of `u` that are read, if not all.
     """
     require_polars()
     suffixes = meta.suffix_rules(engine.session)
@@ -39,9 +39,8 @@ def parsed_cells(engine: Engine, cells: Sql, value: Sql, *, whole: bool) -> Sql:
 
     def rows(frame: pl.DataFrame) -> pl.DataFrame:
         urls = _canonical(frame, Rules(lambda: suffixes.top_level_domains))
-        parts = urls if whole else with_url_columns(urls, suffixes)
-        read = [name for name in parts.columns if f"u.{name}" in render(value, lambda _: "")]
-        return parts.select("cell", "base_id", *read)
+        urls = urls if parts == ["url"] else with_url_columns(urls, suffixes)
+        return urls if parts is None else urls.select("cell", "base_id", *parts)
 
     frames = engine.session_for(cells).frames(cells, _COLUMNS)
     return engine.keep_frames(map(rows, chain([to_frame([], _COLUMNS)], frames)), query)

@@ -1,5 +1,6 @@
 """The parts of text that holds a URL: the canonical URL, and each field that a URL has."""
 
+import re
 from functools import partial
 
 from urlyard.query.fields.kept_columns import Cell
@@ -7,7 +8,7 @@ from urlyard.query.fields.parts.part import CellKind, Part, Surroundings, looked
 from urlyard.query.fields.url_values import URL_VALUES, UrlValue
 from urlyard.query.sql.engine import Engine
 from urlyard.query.sql.templates import analysis, portable
-from urlyard.store.statement import Sql
+from urlyard.store.statement import Sql, render
 
 _HAS_A_BASE = analysis(
     """CASE WHEN starts_with(cell, 'https://') OR starts_with(cell, 'http://') THEN false
@@ -43,7 +44,8 @@ def _find(field: UrlValue, cell: Cell, engine: Engine) -> Sql:
     value = field.compared
     if field.type is not int:
         value = analysis("nullif(({value})::VARCHAR, '')", value=value)
-    found = parsed_cells(engine, analysis(query, cells=cells), value, whole=field.name == "url")
+    parts = sorted({*re.findall(r"\bu\.(\w+)", render(value, lambda _: ""))})
+    found = parsed_cells(engine, analysis(query, cells=cells), value, parts)
     engine.execute(analysis("DROP TABLE {cells}", cells=cells))
     by_cell = analysis(
         "(SELECT found.value FROM {found} found WHERE found.cell = its_cell AND found.base_id = 0)",

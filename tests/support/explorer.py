@@ -6,9 +6,11 @@ import os
 import re
 from collections import namedtuple
 from pathlib import Path
+from urllib.parse import parse_qsl
 
 from support.nameservers import ScriptedServer
-from support.site import VISITS, load_site
+from support.site import VISITS
+from urlyard.web.view import View
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples" / "urls.txt"
 EVERY_CASE = bool(os.environ.get("URLYARD_EVERY_CASE"))
@@ -57,7 +59,7 @@ _MOVED_SITE = {
 
 
 def fill_for_every_page(yard, folder):
-    load_site(yard, folder)
+    """`yard` holds what `support.site` loads."""
     yard.load(EXAMPLES, source="list")
     for name, rows in _MOVED_SITE.items():
         file = folder / f"{name}.csv"
@@ -92,6 +94,12 @@ def count_on(origin, path, noun="URL"):
     return int(
         re.search(rf"([\d,]+) {noun}s?\b", main_text(final(origin, path)[1]))[1].replace(",", "")
     )
+
+
+def count_under(yard, address):
+    """The URLs that an address's filters select, without the cost of its page."""
+    pairs = parse_qsl(html.unescape(address).partition("?")[2])
+    return yard.count(**View("/", tuple(pairs)).filters)
 
 
 def main_text(page):

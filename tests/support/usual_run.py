@@ -21,11 +21,15 @@ EVERY_THIRD_CASE = {
     "test_links.py::test_a_bar_leads_to_a_page_with_its_count",
     "test_links.py::test_each_bar_can_be_left_out",
     "test_links.py::test_the_command_lists_what_the_page_does",
+    "test_pages.py::test_dead_ends_explain_themselves",
+    "test_pages.py::test_each_bar_leads_to_as_much_as_it_counts",
     "test_pages.py::test_paging_shows_each_row_once_both_ways",
     "test_parquet_store.py::test_questions_get_the_embedded_stores_answers",
+    "test_rank.py::test_each_figure_opens_as_many_rows",
     "test_records.py::test_a_period_leads_to_the_hits_that_it_counts",
     "test_records.py::test_each_download_is_what_its_command_writes",
     "test_report.py::test_a_report_names_only_the_sources_that_were_selected_by_name",
+    "test_report.py::test_one_client_reads_nothing_of_another",
     "test_session_contract.py::test_long_results_come_in_parts_and_can_be_abandoned",
     "test_spark_load.py::test_killing_an_executor_changes_nothing",
     "test_spark_questions.py::test_count",
@@ -33,6 +37,7 @@ EVERY_THIRD_CASE = {
     "test_spark_questions.py::test_top",
     "test_stores.py::test_every_page_on_the_other_databases",
     "test_typed.py::test_a_search_that_finds_nothing_offers_any_case",
+    "test_typed.py::test_the_form_leads_to_one_plain_address",
 }
 
 

@@ -36,8 +36,9 @@ def site(site_yard):
 
 
 @pytest.fixture(scope="session")
-def whole_yard(tmp_path_factory):
+def whole_yard(site_yard, tmp_path_factory):
     folder = tmp_path_factory.mktemp("whole")
+    site_yard.copy(folder / "whole.duckdb")
     return fill_for_every_page(urlyard.open(folder / "whole.duckdb"), folder)
 
 

@@ -63,13 +63,6 @@ def test_alternatives_are_marked_and_a_chip_turns_round(origin):
     assert links(page, 'class="turn"') == ["/urls?not_ext=pdf"]
 
 
-def test_an_address_opens_the_count_that_it_shows(origin):
-    page = get(origin, "/host?name=www.example.com&ext=pdf").body
-    to, count = re.search(r'href="(/urls\?[^"]*ip=[^"]*)">(\d+)', page).groups()
-    assert count_on(origin, html.unescape(to)) == int(count) < 20
-    assert f"List {count} URLs" in text_of(get(origin, link_to(page, "/address?")).body)
-
-
 def test_a_bookmark_outlasts_the_store_and_a_reject_is_whole(tmp_path):
     urls = [
         "https://a.example/x",

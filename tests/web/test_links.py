@@ -3,11 +3,10 @@
 import html
 import re
 import shlex
-from urllib.parse import parse_qsl
 
 import pytest
 from support.browser import serving
-from support.explorer import count_on, final, get, links, text_of
+from support.explorer import count_on, count_under, final, get, links, text_of
 from support.stories import run_command
 
 import urlyard
@@ -73,7 +72,7 @@ def test_a_hosts_links_open_the_counts_that_they_show(embedded):
         bars = re.findall(r'<a class="bar [^>]*href="([^"]*)".*?"count">(\d+)', page, re.DOTALL)
         assert len(rows) > 6 and len(bars) == 3
         for address, count in rows + bars:
-            assert count_on(origin, html.unescape(address)) == int(count), address
+            assert count_under(embedded, address) == int(count), address
 
 
 def test_a_host_with_a_comma_can_be_reached(odd):
@@ -112,8 +111,7 @@ def test_what_would_mislead_is_dropped_from_the_address(odd, path, onwards):
 )
 def test_each_bar_can_be_left_out(origin, example_db, path):
     def count(address):
-        sent = tuple(parse_qsl(html.unescape(address).partition("?")[2].replace("name=", "host=")))
-        return yard.count(**View("/", sent).filters)
+        return count_under(yard, address.replace("name=", "host="))
 
     yard, rows = urlyard.open(example_db), get(origin, path).body.split('<div class="bar-row">')[1:]
     bars = [

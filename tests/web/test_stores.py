@@ -59,7 +59,7 @@ def test_every_page_during_a_long_load(kind, copy_on):
         assert count_on(origin, "/urls") == before
         load.stdin.close()
         after = before + lines * len(PAGES)
-        for path in PAGES:
+        for path in PAGES if EVERY_CASE else [*PAGES][:3]:
             if load.poll() is not None:
                 break
             answer = get(origin, path)

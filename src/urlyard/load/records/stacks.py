@@ -7,6 +7,7 @@ from typing import TypeVar
 Column = TypeVar("Column")
 
 _MOST_CELLS = 100_000
+_LONG_COLUMN = 20_000
 
 
 def stacks(
@@ -16,7 +17,7 @@ def stacks(
     by_kind = defaultdict(list)
     for column in columns:
         by_kind[kind_of(column)].append(column)
-    count = max(1, _MOST_CELLS // max(1, height))
+    count = _MOST_CELLS // max(1, height) if height < _LONG_COLUMN else 1
     for alike in by_kind.values():
         for start in range(0, len(alike), count):
             yield alike[start : start + count]

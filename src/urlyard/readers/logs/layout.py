@@ -8,9 +8,9 @@ from itertools import chain
 import polars as pl
 
 from urlyard.parse.vectorised import PADDING
-from urlyard.readers.logs.layout_file import LayoutFile
+from urlyard.readers.logs.layout_file import LayoutFile, Table
 from urlyard.readers.logs.meanings import Meanings, joined_texts, meanings_of
-from urlyard.readers.logs.splitters import FirstThatFits, Pattern, Splitter, Within
+from urlyard.readers.logs.splitters import FirstThatFits, Pattern, Splitter, ThenQuoted, Within
 from urlyard.readers.url_parts.request_url import UrlPart, own_fields
 
 
@@ -48,23 +48,18 @@ class LogLayout:
 def pattern_layout(declared: LayoutFile) -> LogLayout:
     """For a layout whose `[[line]]` patterns name its fields."""
 
-    def splitter(pattern: Pattern) -> Splitter:
-        inner = {name: each for name, each in declared.within.items() if name in pattern.names}
-        found: Splitter = pattern
-        for name, patterns in inner.items():
-            found = Within(found, name, _in_turn(Pattern(expand(each)) for each in patterns))
+    def splitter(line: Table) -> Splitter:
+        optional = [expand(each) for each in line.get("optional", ())]
+        pattern = Pattern(expand(line["pattern"]), optional, expand(line.get("rest", "")))
+        quoted = line.get("then_quoted")
+        found: Splitter = ThenQuoted(pattern, **quoted) if quoted else pattern
+        for name, patterns in declared.within.items():
+            if name in pattern.names:
+                found = Within(found, name, _in_turn(Pattern(expand(each)) for each in patterns))
         return found
 
     expand = declared.expanded
-    patterns = (
-        Pattern(
-            expand(line["pattern"]),
-            [expand(each) for each in line.get("optional", ())],
-            expand(line.get("rest", "")),
-        )
-        for line in declared.line
-    )
-    return layout_with(declared, _in_turn(map(splitter, patterns)))
+    return layout_with(declared, _in_turn(map(splitter, declared.line)))
 
 
 def layout_with(declared: LayoutFile, splitter: Splitter, head: str = "") -> LogLayout:

@@ -58,6 +58,36 @@ class Pattern:
 
 
 @dataclass(frozen=True)
+class ThenQuoted:
+    """Long fields in quotes may end the line. Cutting at quotes is quicker than a pattern."""
+
+    start: Pattern
+    before: int
+    """How many pairs of quotes the pattern's own text has."""
+    fields: Sequence[str]
+    after: str
+    """The field for whatever follows them."""
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.start.names, *self.fields, self.after]
+
+    def split(self, lines: pl.Series, needed: Collection[str]) -> tuple[pl.Series, pl.DataFrame]:
+        if {*self.fields, self.after}.isdisjoint(needed):
+            return self.start.split(lines, needed)
+        # The pattern's last field leads up to the quotes, so it must be looked at.
+        fits, found = self.start.split(lines, {*needed, self.start.names[-1]})
+        count = 2 * (self.before + len(self.fields)) + 1
+        *pieces, last = lines.str.splitn('"', count).struct.unnest()[:, 2 * self.before + 1 :]
+        has_all = last.is_not_null() & ~lines.str.contains('\\"', literal=True)
+        for gap in pieces[1::2]:
+            has_all &= gap.eq_missing(" ")
+        quoted = dict(zip(self.fields, pieces[::2], strict=True))
+        found = found.with_columns(**quoted, **{self.after: last.str.strip_chars_start(" \t")})
+        return fits & (has_all | pieces[0].is_null()), found.select(needed)
+
+
+@dataclass(frozen=True)
 class Within:
     """One field is cut further. It has few distinct values, so each is cut once."""
 

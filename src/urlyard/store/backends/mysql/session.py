@@ -169,10 +169,10 @@ class MySQLSession(ServerSession):
             self.execute(f"CREATE SQL SECURITY INVOKER VIEW {name} AS {queries[name]}")
 
     def add_missing_indexes(self) -> None:
-        # In two steps, since the server would copy the table to do both at once.
+        # Virtual, and in two steps, or the server would copy the table.
         with suppress(RightsError):
             if not self.rows(f"SHOW COLUMNS FROM record WHERE Field = '{LOOKUP_COLUMN}'"):
-                self.execute(f"ALTER TABLE record ADD {LOOKUP_DEFINITION}")
+                self.execute(f"ALTER TABLE record ADD {LOOKUP_DEFINITION} VIRTUAL INVISIBLE")
             if not self._has_lookup_index():
                 self.execute(f"ALTER TABLE record ADD INDEX ({LOOKUP_COLUMN})")
 

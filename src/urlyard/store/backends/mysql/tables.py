@@ -24,13 +24,14 @@ _DIGEST_TYPE = "BINARY(16) NOT NULL DEFAULT '' INVISIBLE"
 LOOKUP_COLUMN = "indexed_url_id"
 """Another name for `record.url_id`, and the one that has the index. Given an index on `url_id`
 itself, the planner fetches all records URL by URL, and thrashes its cache."""
-LOOKUP_DEFINITION = f"{LOOKUP_COLUMN} BIGINT AS (url_id) VIRTUAL INVISIBLE"
+LOOKUP_DEFINITION = f"{LOOKUP_COLUMN} BIGINT AS (url_id)"
 
 
 def definition(table: Table, collation: str) -> str:
     parts = column_definitions(table, COLUMN_TYPES, _DIGEST_TYPE)
     if table is RECORD:
-        parts.append(LOOKUP_DEFINITION)
+        # MySQL indexes a virtual column on one core.
+        parts.append(f"{LOOKUP_DEFINITION} STORED INVISIBLE")
     if table.key:
         parts.append(f"PRIMARY KEY ({', '.join(table.key)})")
     else:

@@ -61,6 +61,8 @@ class Session(ABC):
     """Whether any statement can run here. Otherwise only the portable ones can."""
     scans_to_find_urls = False
     """Whether `find_urls` has no index, so that each call costs as much as the store is large."""
+    groups_slowly = False
+    """Whether copying a table's rows to the mirror is quicker than making many groups of them."""
     keeps_host_counts = False
     """Whether `host_count` is filled. That needs `add_up`, and calls to the watcher."""
     digest_as_hex: str | None = None

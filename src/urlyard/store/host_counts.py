@@ -111,7 +111,8 @@ class _Tally:
         import polars as pl
 
         if self._recent_urls:
-            hosts = pl.concat(self._recent_urls).unique("url_id")
+            hosts = pl.concat(self._recent_urls)
+            hosts = hosts.unique("url_id") if len(self._recent_urls) > 1 else hosts
             hits = hits.join(hosts, on="url_id", how="left")
             self._gain(hits.drop_nulls().group_by("host_id").agg(urls=0, hits=pl.sum("hits")))
             hits = hits.filter(pl.col("host_id").is_null())

@@ -48,7 +48,10 @@ class Grouping:
         """Each `value` with each `url_id` that has it, once."""
         scope = self._scope
         if self._column:
-            return scope.reusable(self._hits_by_cell(self._column, None))
+            # Filters are best left to the server, which may then have few rows to group.
+            is_copied = scope.session.groups_slowly and not scope.is_filtered
+            hits = self._hits_by_cell(self._column, None)
+            return scope.keep(hits) if is_copied else scope.reusable(hits)
         if self.is_source:
             query = "SELECT DISTINCT value, url_id FROM {rows} r"
             rows = self.with_values(scope.sightings())

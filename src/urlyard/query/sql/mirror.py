@@ -40,6 +40,8 @@ class Mirror(DuckDBSession):
         self._copied.clear()
 
     def _copy(self, table: Table, needed_urls: Sql | None) -> None:
+        from concurrent.futures import ThreadPoolExecutor
+
         from urlyard.support.frames import to_frame
 
         # Other columns are absent, so that reading one that was not declared is an error.
@@ -50,13 +52,14 @@ class Mirror(DuckDBSession):
         rows = _needed_rows(table, needed_urls)
         if table is URL and self.url_test:
             rows = portable("url u WHERE {test}", test=self.url_test)
-        query = portable(
-            "SELECT {columns} FROM {rows}",
-            columns=word(part.column_list),
-            rows=rows,
-        )
-        for frame in self._server.frames(query, part.types):
-            self.append(part, frame)
+        query = portable("SELECT {names} FROM {rows}", names=word(part.column_list), rows=rows)
+        # In another thread, since a server stops sending while nobody reads.
+        with ThreadPoolExecutor(1) as writer:
+            written = writer.submit(lambda: None)
+            for frame in self._server.frames(query, part.types):
+                written.result()
+                written = writer.submit(self.append, part, frame)
+            written.result()
 
 
 def _needed_rows(table: Table, needed_urls: Sql | None) -> Sql:

@@ -49,6 +49,7 @@ _CAST_TYPES = {
 
 
 class MySQLSession(ServerSession):
+    groups_slowly = True
     column_types = COLUMN_TYPES
     cast_types = _CAST_TYPES
     json_member_template = "json_unquote(json_extract({json}, '$.{name}'))"

@@ -25,6 +25,8 @@ LOOKUP_COLUMN = "indexed_url_id"
 """Another name for `record.url_id`, and the one that has the index. Given an index on `url_id`
 itself, the planner fetches all records URL by URL, and thrashes its cache."""
 LOOKUP_DEFINITION = f"{LOOKUP_COLUMN} BIGINT AS (url_id)"
+# The first has all that the commonest questions read, in the table's order and a fifth of its size.
+_RECORD_INDEXES = [("input_id", "id", "line", "url_id", "time", "status"), (LOOKUP_COLUMN,)]
 
 
 def definition(table: Table, collation: str) -> str:
@@ -48,7 +50,5 @@ def secondary_keys(table: Table) -> dict[str, str]:
     """By the name that the server gives each, which is that of its first column."""
     unique = unique_columns(table)
     keys = {unique[0]: f"UNIQUE ({', '.join(unique)})"} if unique else {}
-    for name in indexed_columns(table):
-        column = LOOKUP_COLUMN if table is RECORD and name == "url_id" else name
-        keys[column] = f"INDEX ({column})"
-    return keys
+    indexes = _RECORD_INDEXES if table is RECORD else [(name,) for name in indexed_columns(table)]
+    return keys | {columns[0]: f"INDEX ({', '.join(columns)})" for columns in indexes}

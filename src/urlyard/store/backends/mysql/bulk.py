@@ -4,10 +4,22 @@ import polars as pl
 
 from urlyard.store.backends.server.session import has_digest
 from urlyard.store.backends.server.text import as_stored, tab_separated
-from urlyard.store.schema import Table
+from urlyard.store.schema import RECORD, SIGHTING, URL, Table
 from urlyard.support.frames import slices_of_size
 
+SCATTERED_KEYS = {URL: "host_id", SIGHTING: "url_id", RECORD: "url_id"}
+"""The indexed column by which a table's new rows fall anywhere among its old ones."""
 _STATEMENT_BYTES = 1_000_000
+_BLOCK_BYTES = 64_000_000
+
+
+def in_index_order(table: Table, rows: pl.DataFrame) -> pl.DataFrame:
+    """So that the server reads each page of the index once for a block, and not once for a row.
+
+    A block is small enough for its own new pages to stay in the default cache meanwhile.
+    """
+    blocks = slices_of_size(rows, _BLOCK_BYTES)
+    return pl.concat(block.sort(SCATTERED_KEYS[table], maintain_order=True) for block in blocks)
 
 
 def load_statement(table: Table) -> str:

@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 _BATCH_ROWS, _FRAME_ROWS, _BATCH_BYTES = 16_384, 131_072, 16_000_000
+_ROWS_WORTH_SORTING, _BYTES_AN_INDEX_ENTRY = 1000, 40
 _ROOMY_PACKET = 4_000_000
 """Holds any URL."""
 _NAMED_TABLE = re.compile(r"\b(?:FROM|JOIN|INTO|UPDATE)\s+(\w+)")
@@ -200,7 +201,20 @@ class MySQLSession(ServerSession):
         # Its parts would go in, but the server could not put them together again.
         if table is URL and (frame["url"].str.len_bytes() > self.largest_packet).any():
             raise too_large(self.label)
+        from urlyard.store.backends.mysql.bulk import SCATTERED_KEYS, in_index_order
+
+        if table in SCATTERED_KEYS and len(frame) >= _ROWS_WORTH_SORTING and self._is_large(table):
+            frame = in_index_order(table, frame)
         super().append(table, frame)
+
+    def _is_large(self, table: Table) -> bool:
+        """Whether an index of it fills half of the server's cache, by the server's estimate."""
+        query = f"""
+            SELECT table_rows * {_BYTES_AN_INDEX_ENTRY} > @@innodb_buffer_pool_size / 2
+            FROM information_schema.tables
+            WHERE table_schema = database() AND table_name = '{table.name}'
+        """
+        return bool(self.count(query))
 
     def _quote(self, text: str) -> str:
         return "'" + text.replace("'", "''") + "'"

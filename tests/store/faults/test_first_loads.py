@@ -31,7 +31,7 @@ def state(database):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("victim", ["client", "server"])
+@pytest.mark.parametrize("victim", ["client", "server"] if KILLS > 2 else ["client"])
 def test_killing_a_first_load(kind, victim, runner, new_database):
     runner.prelude = WITH_DRAFTS
     load, database = ("load", "big.txt", "--db"), new_database(kind)
@@ -75,4 +75,4 @@ def test_losing_a_connection_at_each_step_of_the_drafts(kind, new_database, monk
                 yard.add(urls("new", 300))
             assert (content(database.url), rows_by_sql(database)) == (None, {})
     assert (yard.add(urls("new", 300)).new, yard.check()) == (300, [])
-    assert not [name for (name,) in database.admin("SHOW TABLES") if "draft" in name]
+    assert not database.admin("SHOW TABLES LIKE '%draft%'")

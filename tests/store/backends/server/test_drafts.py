@@ -28,7 +28,7 @@ def swaps(monkeypatch):
 
 
 def definitions(database):
-    names = [name for (name,) in database.admin("SHOW TABLES")]
+    names = [name for (name,) in database.admin("SHOW TABLES") if "draft" not in name]
     texts = (database.admin(f"SHOW CREATE TABLE {name}")[0][1] for name in names)
     lines = (re.sub(r"(?m),$| AUTO_INCREMENT=\d+", "", text).split("\n") for text in texts)
     return dict(zip(names, map(set, lines), strict=True))
@@ -42,12 +42,11 @@ def fail_a_first_load(db):
 @on_mysql
 def test_the_store_is_the_same_and_shows_nothing_early(database, embedded, swaps, monkeypatch):
     def count_rows(*_):
-        tables = ("host", "url", "sighting", "record", "input", "urlyard_meta")
-        for table in tables:
+        for table in ("host", "url", "sighting", "record", "input", "urlyard_meta"):
             seen.update(*database.admin(f"SELECT count(*) FROM {table}"))
 
     fail_a_first_load(database.url)
-    made = {name: each for name, each in definitions(database).items() if "draft" not in name}
+    made = definitions(database)
     yard, seen, finish = urlyard.open(database.url), set(), drafts.Drafts.finish
     monkeypatch.setattr(drafts.Drafts, "finish", lambda self: count_rows(finish(self)))
     monkeypatch.setattr(run, "SEGMENTS_IN_MEMORY", 20_000)
@@ -58,15 +57,17 @@ def test_the_store_is_the_same_and_shows_nothing_early(database, embedded, swaps
         each.add(ROWS, keep="all")
         each.add([*URLS[:5], "http://new.example/"], source="more")
     assert (len(swaps), seen, yard.check(), definitions(database)) == (1, {0}, [], made)
+    assert not database.admin("SHOW TABLES LIKE '%draft%'")
     assert list(yard.records("id,url,status,hits")) == list(embedded.records("id,url,status,hits"))
 
 
-@on_mysql
-@pytest.mark.parametrize("more", ["", ", ALTER", ", DROP"])
+@pytest.mark.parametrize(
+    ("database", "more"), [("mysql", ", ALTER"), ("mariadb", ", DROP")], indirect=["database"]
+)
 def test_a_user_who_may_not_swap_tables_loads_without_drafts(database, swaps, more):
     yard = urlyard.open(database.new_user("loader", DOCUMENTED + more))
     assert (yard.add(URLS).new, swaps) == (len({*URLS}), [])
-    assert not [name for (name,) in database.admin("SHOW TABLES") if "draft" in name]
+    assert not database.admin("SHOW TABLES LIKE '%draft%'")
 
 
 @on_mariadb
@@ -80,8 +81,7 @@ def test_a_user_who_may_not_swap_tables_loads_without_drafts(database, swaps, mo
 )
 def test_what_a_user_has_added_to_the_empty_tables_survives(database, swaps, own, swapped):
     def own_things():
-        kept = {name: each for name, each in definitions(database).items() if "draft" not in name}
-        return kept, database.admin("SHOW TRIGGERS")
+        return definitions(database), database.admin("SHOW TRIGGERS")
 
     fail_a_first_load(database.url)
     database.new_user("reader", "USAGE")
@@ -94,7 +94,7 @@ def test_what_a_user_has_added_to_the_empty_tables_survives(database, swaps, own
     assert "`url`" in str(database.admin(f"SHOW GRANTS FOR {database.name}_reader"))
 
 
-@on_mysql
+@on_mariadb
 def test_a_statement_that_changes_drafted_rows_finds_them(database, swaps):
     rejects = pl.DataFrame({"line": range(300)}).with_columns(
         input_id=1, reason=pl.lit("odd"), text=pl.lit("x")

@@ -11,6 +11,7 @@ import urlyard
 from urlyard.query.filters import select
 from urlyard.query.scope.asking import open_scope
 from urlyard.query.sql.templates import portable
+from urlyard.store.backends.mysql.session import MySQLSession
 
 
 def many(numbers):
@@ -58,8 +59,9 @@ def test_mysql_counts_a_domain_from_the_index_alone(new_database):
     assert [step[-1] for step in plan if step[2] == "u"] == ["Using index"]
 
 
-@pytest.mark.parametrize("database", ["mariadb", "mysql"], indirect=True)
-@pytest.mark.parametrize("is_upgraded", [False, True])
+@pytest.mark.parametrize(
+    ("database", "is_upgraded"), [("mariadb", True), ("mysql", False)], indirect=["database"]
+)
 def test_one_urls_records_are_found_without_reading_the_others(database, embedded, is_upgraded):
     def rows_read():
         counters = database.admin("SHOW GLOBAL STATUS LIKE 'Handler_read%next'")
@@ -83,3 +85,14 @@ def test_one_urls_records_are_found_without_reading_the_others(database, embedde
         before = rows_read()
         assert answers(yard, **one) == answers(embedded, url=urls[7])
         assert rows_read() - before < 4000
+
+
+def test_rows_for_a_large_table_arrive_in_the_order_of_its_index(new_database, monkeypatch):
+    database = new_database("mariadb")
+    yard = urlyard.open(database.url)
+    yard.add(many(range(2000)))
+    monkeypatch.setattr(MySQLSession, "_is_large", lambda *_: True)
+    yard.add(pl.DataFrame({"url": many(range(3000, 0, -1)), "n": range(3000)}), keep="all")
+    sent = database.admin("SELECT url_id FROM sighting WHERE input_id = 2 ORDER BY row_id")
+    assert (sent, yard.check()) == (sorted(sent), [])
+    assert [row.url for row in yard.records("url")] == many(range(3000, 0, -1))

@@ -11,7 +11,7 @@ import urlyard
 from urlyard.query.filters import select
 from urlyard.query.scope.asking import open_scope
 from urlyard.query.sql.templates import portable
-from urlyard.store.backends.mysql.session import MySQLSession
+from urlyard.store.backends.mysql import bulk
 
 
 def many(numbers):
@@ -87,11 +87,11 @@ def test_one_urls_records_are_found_without_reading_the_others(database, embedde
         assert rows_read() - before < 4000
 
 
-def test_rows_for_a_large_table_arrive_in_the_order_of_its_index(new_database, monkeypatch):
-    database = new_database("mariadb")
+@pytest.mark.parametrize("database", ["mariadb", "mysql"], indirect=True)
+def test_rows_for_a_large_table_arrive_in_the_order_of_its_index(database, monkeypatch):
     yard = urlyard.open(database.url)
     yard.add(many(range(2000)))
-    monkeypatch.setattr(MySQLSession, "_is_large", lambda *_: True)
+    monkeypatch.setattr(bulk, "_BYTES_AN_INDEX_ENTRY", 10**9)
     yard.add(pl.DataFrame({"url": many(range(3000, 0, -1)), "n": range(3000)}), keep="all")
     sent = database.admin("SELECT url_id FROM sighting WHERE input_id = 2 ORDER BY row_id")
     assert (sent, yard.check()) == (sorted(sent), [])

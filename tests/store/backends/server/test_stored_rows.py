@@ -49,14 +49,15 @@ def test_ids_are_those_of_the_embedded_store(database, embedded):
 
 
 def test_the_servers_own_client_reads_text_and_a_dump_restores(database, new_database):
-    urlyard.open(database.url).add(["https://小島丈幸.jp:8443/a?b"])
+    rows = pl.DataFrame({"url": ["https://小島丈幸.jp:8443/a?b"], "status": [200]})
+    urlyard.open(database.url).add(rows, keep="all")
     shown = database.client("SELECT url, idn_name FROM urls WHERE idn_name = '小島丈幸.jp';")
     assert shown == "https://xn--dhqu55a2taf8b.jp:8443/a?b\t小島丈幸.jp\n"
     assert database.client("SELECT * FROM url;").replace("\t", "").strip().isprintable()
     other = new_database(database.server.kind)
     other.restore(database.dump())
     restored = urlyard.open(other.url)
-    assert restored.check() == []
+    assert (restored.check(), list(restored.records("status", id=1))) == ([], [(200,)])
     assert restored.add(["https://小島丈幸.jp:8443/a?b"]).new == 0
 
 

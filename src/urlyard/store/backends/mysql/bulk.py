@@ -1,25 +1,34 @@
-"""The two ways to put many rows into MySQL."""
+"""Putting many rows into MySQL: their order, and the two ways to send them."""
 
 import polars as pl
 
+from urlyard.store.backend import Session
 from urlyard.store.backends.server.session import has_digest
 from urlyard.store.backends.server.text import as_stored, tab_separated
 from urlyard.store.schema import RECORD, SIGHTING, URL, Table
 from urlyard.support.frames import slices_of_size
 
-SCATTERED_KEYS = {URL: "host_id", SIGHTING: "url_id", RECORD: "url_id"}
+_SCATTERED_KEYS = {URL: "host_id", SIGHTING: "url_id", RECORD: "url_id"}
 """The indexed column by which a table's new rows fall anywhere among its old ones."""
 _STATEMENT_BYTES = 1_000_000
+_ROWS_WORTH_SORTING = 1000
+_BYTES_AN_INDEX_ENTRY = 40
+# A block's own new pages stay in the default cache while it goes in.
 _BLOCK_BYTES = 64_000_000
 
 
-def in_index_order(table: Table, rows: pl.DataFrame) -> pl.DataFrame:
-    """So that the server reads each page of the index once for a block, and not once for a row.
-
-    A block is small enough for its own new pages to stay in the default cache meanwhile.
+def in_best_order(session: Session, table: Table, rows: pl.DataFrame) -> pl.DataFrame:
+    """That of an index which outgrows the server's cache, or else each row would read a page."""
+    is_large = f"""
+        SELECT table_rows * {_BYTES_AN_INDEX_ENTRY} > @@innodb_buffer_pool_size / 2
+        FROM information_schema.tables
+        WHERE table_schema = database() AND table_name = '{table.name}'
     """
+    key = _SCATTERED_KEYS.get(table)
+    if not (key and rows.height >= _ROWS_WORTH_SORTING and session.count(is_large)):
+        return rows
     blocks = slices_of_size(rows, _BLOCK_BYTES)
-    return pl.concat(block.sort(SCATTERED_KEYS[table], maintain_order=True) for block in blocks)
+    return pl.concat(block.sort(key, maintain_order=True) for block in blocks)
 
 
 def load_statement(table: Table) -> str:
@@ -50,8 +59,7 @@ def insert_statements(table: Table, largest_packet: int, rows: pl.DataFrame) -> 
         return value.cast(pl.String).fill_null("NULL")
 
     # The server takes as long to parse a NULL as a number.
-    always = {column.name for column in table.columns if not column.nullable}
-    names = [each.name for each in frame if each.count() or each.name in always]
+    names = [each.name for each in frame if each.count()]
     values = frame.select(pl.concat_str(map(literal, names), separator=","))
     start = f"INSERT INTO {table.name} ({', '.join(names)}) VALUES"
     parts = slices_of_size(values, min(_STATEMENT_BYTES, largest_packet // 4))

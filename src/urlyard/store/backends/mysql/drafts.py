@@ -23,8 +23,9 @@ from urlyard.errors import StoreError
 from urlyard.store.backends.mysql.rights import is_denied
 from urlyard.store.backends.mysql.tables import secondary_keys
 from urlyard.store.backends.server.session import ServerSession, stored_columns
-from urlyard.store.schema import TABLES, Table
-from urlyard.store.statement import joined, sql
+from urlyard.store.backends.server.stand_ins import is_a_query
+from urlyard.store.schema import TABLES, VIEWS, Table
+from urlyard.store.statement import Statement, joined, render, sql
 
 if TYPE_CHECKING:
     import polars as pl
@@ -34,6 +35,7 @@ Connect = Callable[[], ServerSession]
 ROWS_WORTH_DRAFTING = 50_000
 _SENDERS = 3
 _NAME = re.compile("urlyard_draft_[0-9a-f]{8}_[a-z_]+")
+_NAMED_TABLE = re.compile(r"\b(?:FROM|JOIN|INTO|UPDATE)\s+(\w+)")
 # These would stay with a table that is swapped out.
 _FOREIGN_KEYS_AND_TRIGGERS = """
     SELECT 1 FROM information_schema.referential_constraints
@@ -49,7 +51,7 @@ class Drafts:
 
     def __init__(self, writer: ServerSession) -> None:
         self._writer = writer
-        # Its own, since its senders may outlive its lock.
+        # Not the next writer's too, since the senders may outlive this one's lock.
         self._prefix = f"urlyard_draft_{token_hex(4)}_"
         self._drafts: dict[Table, Table] = {}
         self._connections = ExitStack()
@@ -62,7 +64,7 @@ class Drafts:
         """False if this user or these tables do not allow it."""
         names = joined(", ", (table.name for table in TABLES))
         try:
-            # DDL would commit another connection's rows.
+            # The drafts are made apart, since DDL would commit a sender's rows.
             self._maker, *self._senders = (
                 self._connections.enter_context(closing(connect())) for _ in range(1 + _SENDERS)
             )
@@ -81,19 +83,21 @@ class Drafts:
             self._idle.put(sender)
         return True
 
-    def holds(self, name: str) -> bool:
-        return any(table.name == name for table in self._drafts)
+    def get_ready_for(self, statement: Statement) -> bool:
+        """Before each of the writer's. False if it needs the rows in the store's own tables."""
+        text = render(statement, lambda _: "''")
+        names = {*_NAMED_TABLE.findall(text)}
+        needs_drafts = any(table.name in names for table in self._drafts)
+        if needs_drafts:
+            self._wait()
+        # Only a query sees a stand-in, and not through a view.
+        return names.isdisjoint(VIEWS) and (is_a_query(text) or not needs_drafts)
 
     def append(self, table: Table, rows: pl.DataFrame) -> None:
         """Returns before the rows are in. A failure is raised by a later call."""
         draft = self._drafts.get(table) or self._make(table)
         self._submit(lambda sender: sender.append(draft, rows))
-        self.wait(until=2 * _SENDERS)
-
-    def wait(self, until: int = 0) -> None:
-        while len(self._jobs) > until:
-            self._jobs[0].result()
-            self._jobs.popleft()
+        self._wait(until=2 * _SENDERS)
 
     def finish(self) -> None:
         """Leave all the rows in drafts that have their keys, and none in the tables."""
@@ -106,7 +110,7 @@ class Drafts:
         for table, draft in self._drafts.items():
             if additions := ", ".join(f"ADD {key}" for key in _late_keys(table).values()):
                 self._submit(partial(_execute, f"ALTER TABLE {draft.name} {additions}"))
-        self.wait()
+        self._wait()
 
     def swap_in(self) -> None:
         swaps = (
@@ -150,9 +154,14 @@ class Drafts:
 
         self._jobs.append(self._threads.submit(run))
 
+    def _wait(self, until: int = 0) -> None:
+        while len(self._jobs) > until:
+            self._jobs[0].result()
+            self._jobs.popleft()
+
     def _commit_senders(self) -> None:
         """Not before the end, or a snapshot taken meanwhile would later show part of a table."""
-        self.wait()
+        self._wait()
         list(self._threads.map(partial(_execute, "COMMIT"), self._senders))
 
 

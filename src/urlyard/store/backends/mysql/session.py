@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing, suppress
 from functools import partial
@@ -12,24 +11,18 @@ from typing import TYPE_CHECKING, Any
 import pymysql
 from pymysql.constants import ER
 
-from urlyard.errors import RightsError, StoreError
+from urlyard.errors import StoreError
 from urlyard.store.backend import Plans
-from urlyard.store.backends.mysql import drafts, rights
+from urlyard.store.backends.mysql import drafts, lookup_index, rights
 from urlyard.store.backends.mysql.errors import NO_LOCAL_DATA, too_large, translated
 from urlyard.store.backends.mysql.rows import python_type, to_frame, to_input_rows, to_rows
-from urlyard.store.backends.mysql.tables import (
-    COLUMN_TYPES,
-    LOOKUP_COLUMN,
-    LOOKUP_DEFINITION,
-    definition,
-)
+from urlyard.store.backends.mysql.tables import COLUMN_TYPES, definition
 from urlyard.store.backends.mysql.user_sql import require_a_query
 from urlyard.store.backends.mysql.wire import Packets, Wire
 from urlyard.store.backends.server.errors import not_one_query
 from urlyard.store.backends.server.session import ServerSession, retyped, suits_polars
-from urlyard.store.backends.server.stand_ins import is_a_query
 from urlyard.store.schema import RECORD, TABLES, URL, VIEWS, ColumnType, Table, urls_view
-from urlyard.store.statement import Statement, render
+from urlyard.store.statement import Statement
 from urlyard.support.ahead import map_ahead
 from urlyard.support.forks import require_polars
 from urlyard.support.stream import Batch, Columns, FrameBatch, Stream, distinct_names
@@ -38,10 +31,8 @@ if TYPE_CHECKING:
     import polars as pl
 
 _BATCH_ROWS, _FRAME_ROWS, _BATCH_BYTES = 16_384, 131_072, 16_000_000
-_ROWS_WORTH_SORTING, _BYTES_AN_INDEX_ENTRY = 1000, 40
 _ROOMY_PACKET = 4_000_000
 """Holds any URL."""
-_NAMED_TABLE = re.compile(r"\b(?:FROM|JOIN|INTO|UPDATE)\s+(\w+)")
 _CAST_TYPES = {
     **dict.fromkeys(ColumnType, "CHAR"),
     **dict.fromkeys((ColumnType.BIGINT, ColumnType.INTEGER, ColumnType.BOOLEAN), "SIGNED"),
@@ -106,6 +97,7 @@ class MySQLSession(ServerSession):
         # The change is safe now, so nothing that follows may report it as failed.
         with suppress(StoreError):
             if self._drafts:
+                self._end_drafts()
                 drafts.drop_drafts(self, self._connect)
             for name in self._grown_tables():
                 self.execute(f"ANALYZE LOCAL TABLE {name}")
@@ -171,24 +163,15 @@ class MySQLSession(ServerSession):
             self.execute(f"CREATE SQL SECURITY INVOKER VIEW {name} AS {queries[name]}")
 
     def add_missing_indexes(self) -> None:
-        # Virtual, and in two steps, or the server would copy the table.
-        with suppress(RightsError):
-            if not self.rows(f"SHOW COLUMNS FROM record WHERE Field = '{LOOKUP_COLUMN}'"):
-                self.execute(f"ALTER TABLE record ADD {LOOKUP_DEFINITION} VIRTUAL INVISIBLE")
-            if not self._has_lookup_index():
-                self.execute(f"ALTER TABLE record ADD INDEX ({LOOKUP_COLUMN})")
+        lookup_index.add(self)
 
     def expect_few_urls(self, are_few: bool) -> None:
         if self._reads_records_by_url:
             del self._stand_ins[RECORD.name]
         is_stored = RECORD.name not in self._stand_ins
-        self._reads_records_by_url = are_few and is_stored and self._has_lookup_index()
+        self._reads_records_by_url = are_few and is_stored and lookup_index.exists(self)
         if self._reads_records_by_url:
-            columns = RECORD.column_list.replace("url_id", f"{LOOKUP_COLUMN} AS url_id")
-            self.stand_in(RECORD.name, f"SELECT {columns} FROM {self.qualified(RECORD.name)}")
-
-    def _has_lookup_index(self) -> bool:
-        return bool(self.rows(f"SHOW INDEX FROM record WHERE Column_name = '{LOOKUP_COLUMN}'"))
+            self.stand_in(RECORD.name, lookup_index.records(self))
 
     def missing_grants(self, plans: Plans) -> list[str]:
         return rights.missing_grants(self, plans)
@@ -198,23 +181,12 @@ class MySQLSession(ServerSession):
         return f"`{database.replace('`', '``')}`.{name}"
 
     def append(self, table: Table, frame: pl.DataFrame) -> None:
+        from urlyard.store.backends.mysql.bulk import in_best_order
+
         # Its parts would go in, but the server could not put them together again.
         if table is URL and (frame["url"].str.len_bytes() > self.largest_packet).any():
             raise too_large(self.label)
-        from urlyard.store.backends.mysql.bulk import SCATTERED_KEYS, in_index_order
-
-        if table in SCATTERED_KEYS and len(frame) >= _ROWS_WORTH_SORTING and self._is_large(table):
-            frame = in_index_order(table, frame)
-        super().append(table, frame)
-
-    def _is_large(self, table: Table) -> bool:
-        """Whether an index of it fills half of the server's cache, by the server's estimate."""
-        query = f"""
-            SELECT table_rows * {_BYTES_AN_INDEX_ENTRY} > @@innodb_buffer_pool_size / 2
-            FROM information_schema.tables
-            WHERE table_schema = database() AND table_name = '{table.name}'
-        """
-        return bool(self.count(query))
+        super().append(table, in_best_order(self, table, frame))
 
     def _quote(self, text: str) -> str:
         return "'" + text.replace("'", "''") + "'"
@@ -226,18 +198,11 @@ class MySQLSession(ServerSession):
         self.execute(f"DROP TEMPORARY TABLE {table.name}")
 
     def _text_of(self, statement: Statement) -> str:
-        if self._drafts:
-            text = render(statement, lambda _: "''")
-            names = {*_NAMED_TABLE.findall(text)}
-            reads_drafts = any(map(self._drafts.holds, names))
-            # Only a query sees a stand-in, and not through a view.
-            if names & VIEWS.keys() or (reads_drafts and not is_a_query(text)):
-                given_up, self._drafts = self._drafts, None
-                self._stand_ins.clear()
-                with closing(given_up):
-                    given_up.give_back()
-            elif reads_drafts:
-                self._drafts.wait()
+        if self._drafts and not self._drafts.get_ready_for(statement):
+            self._stand_ins.clear()
+            given_up, self._drafts = self._drafts, None
+            with closing(given_up):
+                given_up.give_back()
         return super()._text_of(statement)
 
     def _copy(self, table: Table, parts: Iterable[pl.DataFrame]) -> None:
@@ -276,7 +241,7 @@ class MySQLSession(ServerSession):
                 except pymysql.Error as error:
                     if error.args[0] not in NO_LOCAL_DATA:
                         raise
-        self._loads_data = bool(self._loads_data)
+                    self._loads_data = False
         return self._loads_data
 
     def _load_data(self, table: Table, text: bytes, count: int) -> None:

@@ -1,5 +1,6 @@
 """Our tables in MySQL's DDL."""
 
+from urlyard.store.backends.mysql import lookup_index
 from urlyard.store.backends.server.session import (
     column_definitions,
     indexed_columns,
@@ -21,19 +22,15 @@ COLUMN_TYPES = {
 # Invisible, so that SELECT * shows only text. MariaDB then insists on a default.
 _DIGEST_TYPE = "BINARY(16) NOT NULL DEFAULT '' INVISIBLE"
 
-LOOKUP_COLUMN = "indexed_url_id"
-"""Another name for `record.url_id`, and the one that has the index. Given an index on `url_id`
-itself, the planner fetches all records URL by URL, and thrashes its cache."""
-LOOKUP_DEFINITION = f"{LOOKUP_COLUMN} BIGINT AS (url_id)"
 # The first has all that the commonest questions read, in the table's order and a fifth of its size.
-_RECORD_INDEXES = [("input_id", "id", "line", "url_id", "time", "status"), (LOOKUP_COLUMN,)]
+_RECORD_INDEXES = [("input_id", "id", "line", "url_id", "time", "status"), (lookup_index.COLUMN,)]
 
 
 def definition(table: Table, collation: str) -> str:
     parts = column_definitions(table, COLUMN_TYPES, _DIGEST_TYPE)
     if table is RECORD:
         # MySQL indexes a virtual column on one core.
-        parts.append(f"{LOOKUP_DEFINITION} STORED INVISIBLE")
+        parts.append(f"{lookup_index.DEFINITION} STORED INVISIBLE")
     if table.key:
         parts.append(f"PRIMARY KEY ({', '.join(table.key)})")
     else:

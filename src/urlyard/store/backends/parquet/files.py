@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from urlyard.errors import StoreError
-from urlyard.store.backends.parquet.manifest import Part, in_files, order_of
+from urlyard.store.backends.parquet.manifest import Part, in_files, key_of
 from urlyard.store.schema import ColumnType, Table
 from urlyard.support.frames import frame_schema
 
@@ -23,24 +23,25 @@ def as_stored(table: Table, rows: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame([rows[name].cast(kind) for name, kind in types.items()])
 
 
-def in_order(table: Table, rows: pl.DataFrame) -> pl.DataFrame:
-    order = order_of(table)
-    return rows if rows[order[0]].is_sorted() else rows.sort(order)
+def by_host(rows: pl.DataFrame) -> pl.DataFrame:
+    """The order of hosts and URLs in their files, by which most can be passed over."""
+    return rows if rows["reversed_name"].is_sorted() else rows.sort("reversed_name", "id")
 
 
 def write_parts(uncommitted: Path, table: Table, rows: pl.DataFrame) -> list[Part]:
-    """One sorted run. The names are new, so a task that is tried twice overwrites nothing.
+    """The names are new, so a task that is tried twice overwrites nothing.
 
     With no rows it is one empty file, from which any engine learns the table's columns.
     """
-    rows, key = in_order(table, as_stored(in_files(table), rows)), order_of(table)[0]
+    rows, key = as_stored(in_files(table), rows), key_of(table)
+    rows = by_host(rows) if "reversed_name" in rows else rows
     run = f"{table.name}/{uncommitted.name}-{os.urandom(6).hex()}"
     parts: list[Part] = []
     for start in range(0, max(rows.height, 1), ROWS_A_FILE):
         own, path = rows.slice(start, ROWS_A_FILE), f"{run}-{len(parts):03}.parquet"
         with writing_in(uncommitted):
             own.write_parquet(uncommitted / path, compression_level=1, row_group_size=_ROWS_A_GROUP)
-        parts.append(Part(path, own.height, own[key].first(), own[key].last()))
+        parts.append(Part(path, own.height, own[key].min(), own[key].max()))
     return parts
 
 

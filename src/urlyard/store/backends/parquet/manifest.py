@@ -32,17 +32,12 @@ URL_FILE = Table(
 )
 """A url file also names each row's host, so that it can be skipped, or used, without a join."""
 
-_ORDERS = {
-    URL.name: ("reversed_name", "id"),
-    HOST.name: ("reversed_name", "id"),
-    SIGHTING.name: ("url_id", "input_id"),
-    REJECT.name: ("input_id", "line"),
-}
+_KEYS = {URL.name: "reversed_name", HOST.name: "reversed_name", SIGHTING.name: "url_id"}
 
 
 @dataclass(frozen=True)
 class Part:
-    """One file. `first` and `last` bound the column that its table is ordered by."""
+    """One file. `first` and `last` bound its table's `key_of`."""
 
     path: str
     rows: int
@@ -58,8 +53,8 @@ def in_files(table: Table) -> Table:
     return URL_FILE if table == URL else table
 
 
-def order_of(table: Table) -> tuple[str, ...]:
-    return _ORDERS.get(table.name, (table.columns[0].name,))
+def key_of(table: Table) -> str:
+    return _KEYS.get(table.name, table.columns[0].name)
 
 
 def parts_under(parts: Iterable[Part], prefixes: Sequence[str]) -> list[Part]:

@@ -6,13 +6,14 @@ deletion puts new files in the place of those that it touches.
 """
 
 from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
 import duckdb
 import polars as pl
 
-from urlyard.store.backends.parquet.files import ROWS_A_FILE, as_stored, in_order, write_parts
+from urlyard.store.backends.parquet.files import ROWS_A_FILE, as_stored, by_host, write_parts
 from urlyard.store.backends.parquet.manifest import Manifest, Part, in_files
 from urlyard.store.backends.parquet.session import ParquetSession
 from urlyard.store.schema import HOST, TABLES, URL, VIEWS, Column, ColumnType, Table
@@ -25,6 +26,7 @@ from urlyard.support.stream import Columns
 MOST_SMALL_FILES = 8
 _SMALL_ROWS = 50_000
 _SMALL_BYTES = 2_000_000
+_WRITING_THREADS = 2
 _SOUGHT_HOST = Table("host_of_urls", (Column("id", ColumnType.BIGINT),))
 _HOST_NAMES: Columns = {"id": int, "name": str, "reversed_name": str}
 
@@ -76,11 +78,9 @@ class ParquetWriter(ParquetSession):
         if table.is_small:
             super().append(table, frame)
         elif frame.height:
-            for each in TABLES:
-                is_full = each in self._held and self._held[each].estimated_size() > self._run_bytes
-                # A URL's file names its host, and hosts may be appended after their URLs.
-                if is_full and not (each is URL and table is HOST):
-                    self._write_held(each)
+            full = [t for t, rows in self._held.items() if rows.estimated_size() > self._run_bytes]
+            # A URL's file names its host, and hosts may be appended after their URLs.
+            self._write_held([each for each in full if not (each is URL and table is HOST)])
             rows = as_stored(table, frame)
             self._held[table] = self._held[table].vstack(rows) if table in self._held else rows
             self._outdated.add(table)
@@ -100,7 +100,7 @@ class ParquetWriter(ParquetSession):
         if table.is_small:
             super().delete(table, condition)
             return
-        self._write_held(table)
+        self._write_held([table])
         if not (parts := self.filled_parts(table)):
             return
         finding = f"""CREATE OR REPLACE TEMP TABLE deleted_row AS
@@ -115,8 +115,7 @@ class ParquetWriter(ParquetSession):
 
     def write_tables(self) -> None:
         """Completes `manifest`."""
-        for table in reversed(TABLES):  # URLs before their hosts, which are quicker to find here.
-            self._write_held(table)
+        self._write_held(TABLES)
         for table in TABLES:
             if table.is_small:
                 self._write_small(table)
@@ -145,27 +144,31 @@ class ParquetWriter(ParquetSession):
         else:
             self.execute(f"CREATE OR REPLACE VIEW {table.name} AS {rows}")
 
-    def _write_held(self, table: Table) -> None:
-        if table in self._held:
-            rows = self._with_hosts(self._held[table]) if table is URL else self._held[table]
-            self.add_parts(table, write_parts(self.uncommitted, table, rows))
+    def _write_held(self, tables: Collection[Table]) -> None:
+        # The URLs last, so that the others are being written while they are sorted.
+        held = sorted((each for each in tables if each in self._held), key=lambda t: t is URL)
+        with ThreadPoolExecutor(_WRITING_THREADS) as pool:
+            writing = {}
+            for table in held:
+                rows = self._with_hosts(self._held[URL]) if table is URL else self._held[table]
+                writing[table] = pool.submit(write_parts, self.uncommitted, table, rows)
+        for table, parts in writing.items():
+            self.add_parts(table, parts.result())
             del self._held[table]
 
     def _with_hosts(self, urls: pl.DataFrame) -> pl.DataFrame:
         """As a file has them. Sorting hosts, then numbers, is quicker than sorting by text."""
-        hosts = to_frame([], _HOST_NAMES)
-        if HOST in self._held:
-            self._held[HOST] = in_order(HOST, self._held[HOST])
-            hosts = self._held[HOST].select(list(_HOST_NAMES))
-        if self.filled_parts(HOST):
+        if self.filled_parts(HOST) or HOST not in self._held:
             with self.stage(_SOUGHT_HOST, urls.select(id=pl.col("host_id").unique())):
                 query = "SELECT id, name, reversed_name FROM host SEMI JOIN host_of_urls USING (id)"
-                hosts = in_order(HOST, self._frame(query, _HOST_NAMES))
-        places = hosts.select(host_id="id", place=pl.int_range(pl.len(), dtype=pl.UInt32))
-        order = urls.select("host_id").with_row_index("row").join(places, on="host_id", how="left")
-        order = order.sort(pl.col("place").cast(pl.UInt64) * 2**32 + pl.col("row"))
+                hosts = by_host(self._frame(query, _HOST_NAMES))
+        else:
+            hosts = by_host(self._held[HOST].select(list(_HOST_NAMES)))
+        number = pl.int_range(pl.len(), dtype=pl.UInt64)
+        place = pl.col("host_id").replace_strict(hosts["id"], hosts.select(number).to_series())
+        keys = urls.select((place * 2**32 + number).sort()).to_series()
         names = hosts.select("reversed_name", host="name")
-        return urls.rechunk()[order["row"]].hstack(names[order["place"]])
+        return urls.rechunk()[keys % 2**32].hstack(names[keys // 2**32])
 
     def _write_small(self, table: Table) -> None:
         rows = self._frame(f"SELECT {table.column_list} FROM {table.name}", table.types)

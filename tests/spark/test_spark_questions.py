@@ -151,7 +151,7 @@ def test_export(store, tmp_path, monkeypatch, format, options):
 
 def test_a_cluster_with_executors_is_not_waited_for(store, cluster, monkeypatch):
     assert store.spark.count() > 0
-    starting._await_executors(cluster, "the cluster", wait=0)
+    starting._await_executors(cluster.sparkContext, "the cluster", wait=0)
     monkeypatch.setattr(starting, "_DRIVER_AND_ONE_EXECUTOR", 99)
     with pytest.raises(urlyard.StoreError, match="gave no executor"):
-        starting._await_executors(cluster, "the cluster", wait=0)
+        starting._await_executors(cluster.sparkContext, "the cluster", wait=0)

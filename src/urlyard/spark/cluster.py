@@ -46,8 +46,8 @@ def shared_folder(store: Store) -> Path:
 
 
 @contextmanager
-def connected(spark: str | SparkSession, settings: Settings) -> Iterator[SparkSession]:
-    """A session whose errors are ours. It is stopped afterwards only if it was started here."""
+def connected(spark: str | SparkSession, settings: Settings) -> Iterator[SparkContext]:
+    """A context whose errors are ours. It is stopped afterwards only if it was started here."""
     with translated():
         if not isinstance(spark, str):
             if not isinstance(spark, SparkSession) or not hasattr(spark, "_jsc"):
@@ -55,26 +55,31 @@ def connected(spark: str | SparkSession, settings: Settings) -> Iterator[SparkSe
                     "spark= takes a master such as 'local[*]' or a classic SparkSession. "
                     "Spark Connect is not supported: run with spark-submit."
                 )
-            yield spark
+            yield spark.sparkContext
         elif running := SparkContext._active_spark_context:
             if running.master != spark:
                 raise UsageError(
                     f"This process already runs Spark on {running.master}. "
                     "Pass that session as spark=, or stop it first."
                 )
-            yield SparkSession.builder.getOrCreate()
+            yield running
         else:
-            session = _start(spark, settings)
+            context = _start(spark, settings)
             try:
                 if spark.startswith("spark://"):
-                    _await_executors(session, spark, settings.wait)
-                yield session
+                    _await_executors(context, spark, settings.wait)
+                yield context
             finally:
                 with suppress(Py4JError, ConnectionError):
-                    session.stop()
+                    context.stop()
 
 
-def _start(master: str, settings: Settings) -> SparkSession:
+def sql_session(spark: str | SparkSession) -> SparkSession:
+    """Call it while `connected`. It takes seconds to start, and most loads need none."""
+    return SparkSession.builder.getOrCreate() if isinstance(spark, str) else spark
+
+
+def _start(master: str, settings: Settings) -> SparkContext:
     found = _MASTER.fullmatch(master)
     if not found:
         raise UsageError(
@@ -103,11 +108,11 @@ def _start(master: str, settings: Settings) -> SparkSession:
         PySparkLogger.getLogger(name).setLevel(logging.CRITICAL)
     logging.getLogger().addFilter(_is_not_from_py4j)
     on_interrupt = signal.getsignal(signal.SIGINT)
-    session = SparkSession.builder.config(conf=conf).getOrCreate()
+    context = SparkContext(conf=conf)
     # pyspark's own handler calls Java in the middle of another call. Stopping cancels the jobs.
     if on_interrupt is not None and signal.getsignal(signal.SIGINT) is not on_interrupt:
         signal.signal(signal.SIGINT, on_interrupt)
-    return session
+    return context
 
 
 def _is_not_from_py4j(record: logging.LogRecord) -> bool:
@@ -145,14 +150,14 @@ def _launch_java(master: str, options: dict[str, str]) -> None:
     SparkContext._ensure_initialized(gateway=gateway)
 
 
-def _await_executors(session: SparkSession, master: str, wait: float) -> None:
+def _await_executors(context: SparkContext, master: str, wait: float) -> None:
     """A job on a cluster with no room would wait for ever, and say nothing."""
-    if session.conf.get("spark.dynamicAllocation.enabled", "false") == "true":
+    if context.getConf().get("spark.dynamicAllocation.enabled", "false") == "true":
         return
-    context = session.sparkContext._jsc.sc()
+    java = context._jsc.sc()
     deadline = time.monotonic() + wait
-    while context.getExecutorMemoryStatus().size() < _DRIVER_AND_ONE_EXECUTOR:
-        if context.isStopped() or time.monotonic() > deadline:
+    while java.getExecutorMemoryStatus().size() < _DRIVER_AND_ONE_EXECUTOR:
+        if java.isStopped() or time.monotonic() > deadline:
             raise StoreError(
                 f"{master} gave no executor in {wait:g} s. Check that it is a Spark master "
                 "with free workers that can reach this machine, or raise --wait."

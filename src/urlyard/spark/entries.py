@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
-from pyspark.sql import SparkSession
+from pyspark import SparkContext
 
 from urlyard.load.files.parts import InputIds, Part
 from urlyard.load.records.plan import RecordPlan
@@ -29,7 +29,7 @@ _URL_BYTES_A_TASK = 150_000_000
 
 @dataclass(frozen=True)
 class EntriesOnSpark:
-    spark: SparkSession
+    spark: SparkContext
     writer: ParquetWriter
     batches: Sequence[Batch]
     request: LoadRequest

@@ -81,7 +81,7 @@ def write_shards(
     format: str | None,
     exact: bool,
 ) -> None:
-    count = task_count(reader.spark, count_urls(scope))
+    count = task_count(reader.spark.sparkContext, count_urls(scope))
     catalogue = [
         (table, frame)
         for table in (SOURCE, INPUT)

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,6 +13,7 @@ from pyspark.sql import SparkSession
 
 from urlyard.errors import InputError, UsageError
 from urlyard.load.files.finding import File, find_files, is_server_address
+from urlyard.spark.cluster import sql_session
 
 # A web address is a URL given by mistake, which the local rules answer. It is never fetched.
 _ADDRESS = re.compile(r"(?!https?:)[a-z][a-z0-9+.-]+:/", re.IGNORECASE)
@@ -39,21 +40,23 @@ def find_inputs(paths: Sequence[str], source: str | None, store: Path) -> list[F
 
 
 def fetch_inputs(
-    spark: SparkSession, found: Sequence[File | str], source: str | None, folder: Path
+    spark: str | SparkSession, found: Sequence[File | str], source: str | None, folder: Path
 ) -> list[File]:
     """Python cannot use Hadoop's connectors and codecs, so the driver copies such files."""
-    files: list[File | tuple[str, str, str]] = []
-    for each in found:
-        if isinstance(each, str):
-            files += ((name, source or each, name) for name in _addresses(spark, each))
-        elif each.name.endswith(_HADOOPS_OWN_ENDINGS):
-            files.append((each.name, each.source, f"file:{each.path}"))
-        else:
-            files.append(each)
-    copy = partial(_copy, spark, folder)
+    files: list[File | Future[File]] = []
     pool = ThreadPoolExecutor(_COPIES_AT_ONCE)
     try:
-        return list(pool.map(lambda each: each if isinstance(each, File) else copy(*each), files))
+        for each in found:
+            if isinstance(each, File) and not each.name.endswith(_HADOOPS_OWN_ENDINGS):
+                files.append(each)
+                continue
+            session = sql_session(spark)
+            copy = partial(pool.submit, _copy, session, folder)
+            if isinstance(each, File):
+                files.append(copy(each.name, each.source, f"file:{each.path}"))
+            else:
+                files += (copy(name, source or each, name) for name in _addresses(session, each))
+        return [each if isinstance(each, File) else each.result() for each in files]
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 

@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import partial
 from typing import cast
 
+from pyspark import SparkContext
 from pyspark.sql import DataFrame, SparkSession, functions
 from pyspark.sql.types import BinaryType, NullType, StringType
 
@@ -33,7 +34,7 @@ from urlyard.store.backends.parquet.writer import ParquetWriter
 from urlyard.store.store import Store
 from urlyard.support.progress import Progress
 
-_Stage = Callable[[SparkSession, Stager, list[File]], list[list[Staged]]]
+_Stage = Callable[[SparkContext, Stager, list[File]], list[list[Staged]]]
 
 
 def load_on_spark(
@@ -64,7 +65,7 @@ def load_column(
     if not isinstance(kind, StringType | BinaryType | NullType):
         raise UsageError(f"Column {column!r} holds {kind.simpleString()}. Give URLs as strings.")
 
-    def stage(_: SparkSession, stager: Stager, __: list[File]) -> list[list[Staged]]:
+    def stage(_: SparkContext, stager: Stager, __: list[File]) -> list[list[Staged]]:
         # As bytes, since the text need not be UTF-8.
         raw = functions.col(quoted(column)).cast("string").cast("binary").alias("text")
         return [for_each_partition(frame.select(raw), partial(stager.stage_values, source))]
@@ -83,7 +84,7 @@ def _load(
     request.reading.rules(set)  # Refuses bad options before Spark starts.
     with store.write(create=True) as session, connected(spark, store.settings) as cluster:
         writer = cast(ParquetWriter, session)
-        files = fetch_inputs(cluster, found, source, writer.uncommitted)
+        files = fetch_inputs(spark, found, source, writer.uncommitted)
         history = history_for(store, files, request)
         if request.progress:
             request.progress(Progress("Reading on Spark", "files", 0, len(files)))
@@ -107,12 +108,12 @@ def _load(
         return summary
 
 
-def _stage_files(spark: SparkSession, stager: Stager, files: list[File]) -> list[list[Staged]]:
+def _stage_files(spark: SparkContext, stager: Stager, files: list[File]) -> list[list[Staged]]:
     def run(pieces: Sequence[Piece]) -> Iterator[Staged | UrlyardError]:
         # A file's last piece takes longest, since it digests the whole file.
         return reversed(for_each(spark, stager.stage_files, pieces[::-1]))
 
-    plan = divide(files, stager.reading, spark.sparkContext.defaultParallelism)
+    plan = divide(files, stager.reading, spark.defaultParallelism)
     reports = run([piece for pieces in plan for piece in pieces])
     outcomes = [[next(reports) for _ in pieces] for pieces in plan]
     # Read whole, a file gives exactly what it would on one machine, or the very same error.

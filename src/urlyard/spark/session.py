@@ -14,7 +14,7 @@ from pyspark.sql import DataFrame, SparkSession
 from urlyard.errors import StoreError, UsageError
 from urlyard.query.declaring.request import not_on_spark
 from urlyard.query.sql.deadline import time_limit
-from urlyard.spark.cluster import connected, shared_folder
+from urlyard.spark.cluster import connected, shared_folder, sql_session
 from urlyard.spark.tables import read_table
 from urlyard.store.backend import Session
 from urlyard.store.backends.parquet.manifest import parts_under
@@ -115,14 +115,14 @@ class SparkReader(Session):
 @contextmanager
 def spark_reader(store: Store, spark: str | SparkSession) -> Iterator[SparkReader]:
     shared_folder(store)
-    with store.read() as local, connected(spark, store.settings) as session:
-        reader = SparkReader(session, cast(ParquetReader, local))
-        session.sparkContext.addJobTag(reader.tag)
+    with store.read() as local, connected(spark, store.settings) as context:
+        reader = SparkReader(sql_session(spark), cast(ParquetReader, local))
+        context.addJobTag(reader.tag)
         try:
             with time_limit(store.settings.timeout, [reader]):
                 yield reader
         finally:
-            session.sparkContext.removeJobTag(reader.tag)
+            context.removeJobTag(reader.tag)
 
 
 def _fetch(frame: DataFrame) -> Stream:

@@ -4,6 +4,7 @@ import math
 import re
 from pathlib import Path
 
+from pyspark import SparkContext
 from pyspark.sql import DataFrame, SparkSession
 
 from urlyard.store.backends.parquet.files import ROWS_A_FILE
@@ -24,9 +25,9 @@ def quoted(name: str) -> str:
     return "`" + name.replace("`", "``") + "`"
 
 
-def task_count(spark: SparkSession, rows: int) -> int:
+def task_count(spark: SparkContext, rows: int) -> int:
     """Enough that a task's rows fit in its memory, and that every core has work."""
-    busy = min(spark.sparkContext.defaultParallelism, rows // _LEAST_ROWS_A_TASK)
+    busy = min(spark.defaultParallelism, rows // _LEAST_ROWS_A_TASK)
     return max(1, busy, math.ceil(rows / ROWS_A_FILE))
 
 

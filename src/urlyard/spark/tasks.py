@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TypeVar
 
 import pyarrow as pa
-from pyspark import TaskContext
-from pyspark.sql import DataFrame, SparkSession
+from pyspark import SparkContext, TaskContext
+from pyspark.sql import DataFrame
 
 from urlyard.errors import StoreError
 
@@ -20,9 +20,9 @@ Report = TypeVar("Report")
 
 
 def for_each(
-    spark: SparkSession, task: Callable[[Item], Report], items: Sequence[Item]
+    spark: SparkContext, task: Callable[[Item], Report], items: Sequence[Item]
 ) -> list[Report]:
-    return spark.sparkContext.parallelize(items, len(items)).map(task).collect() if items else []
+    return spark.parallelize(items, len(items)).map(task).collect() if items else []
 
 
 def for_each_partition(

@@ -218,16 +218,17 @@ def test_a_line_counts_once_whoever_loaded_it(yard, embedded, tmp_path):
         assert replace(ours, inputs=()) == replace(theirs, inputs=())
         return ours.already_there
 
-    assert both(local, "status", live=log(0, 500)) == 0
-    stored_urls = files_of(yard, "url")
-    # It has grown, gains columns and ends in half a line. The other file overlaps it.
+    assert both(local, "status", live=log(0, 500), pages="https://a.example/\nhttps://b.exa") == 0
+    # The log has grown, gains columns and ends in half a line. The list's last line was a half.
     grown = log(0, 5000) + log(5000, 5001)[:60]
-    assert both(yard, "all", live=grown, earlier=log(4000, 4500)) > 1000
-    assert stored_urls[0] in files_of(yard, "url")
+    pages = "https://a.example/\nhttps://b.example/\n"
+    assert both(yard, "all", live=grown, middle=log(4000, 4500), pages=pages) > 1000
+    stored_urls = files_of(yard, "url")
     assert both(local, "all", later=log(4900, 5200)) == 100
     assert both(yard, "all", live=log(0, 5300)) > 5200
+    assert files_of(yard, "url")[: len(stored_urls)] == stored_urls
     assert_alike(yard, embedded)
-    assert sum(row.hits for row in local.export("hits")) == 5300 - 7
+    assert sum(row.hits for row in local.export("hits")) == 5300 - 7 + 2
 
 
 def test_an_older_store_takes_addresses_a_column_and_replacements(cluster, tmp_path, new_database):

@@ -39,6 +39,7 @@ def test_joined_files_in_many_blocks(embedded, load, monkeypatch):
     monkeypatch.setattr(log_lines, "_BLOCK_LINES", 100)
     monkeypatch.setattr(log_lines, "MOST_LINES", 700)
     monkeypatch.setattr(search, "_KEYS_AT_ONCE", 1000)
+    monkeypatch.setattr(search, "_LINES_FOR_EACH_SIZE", 2000)
     load(embedded, "windows", numbered([*range(900), *range(600, 1500), *range(1500)]))
     # Newest first, as `zcat access.log*` gives them.
     load(embedded, "night 1", numbered([*range(3000, 3004), *range(2000, 3000)]))

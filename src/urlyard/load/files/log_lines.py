@@ -101,10 +101,12 @@ class Hashes:
         jump = bisect_right(self._jumps, place) - 1
         return self._numbers[jump] + place - self._jumps[jump]
 
-    def blocks(self) -> Iterator[tuple[int, pl.Series]]:
-        """Each with the place of its first line."""
-        for number in range(self._spilled_blocks + 1):
-            yield number * _BLOCK_LINES, self._block(number)
+    def blocks(self, joined: int = 1) -> Iterator[tuple[int, pl.Series]]:
+        """Each with the place of its first line. So many are `joined` into one."""
+        numbers = range(self._spilled_blocks + 1)
+        for first in numbers[::joined]:
+            blocks = [self._block(number) for number in numbers[first : first + joined]]
+            yield first * _BLOCK_LINES, pl.concat(blocks)
 
     def between(self, start: int, stop: int) -> list[int]:
         found: list[int] = []

@@ -10,7 +10,7 @@ from urlyard.store.backend import Session
 from urlyard.store.statement import joined, sql
 
 CHECKSUM_PREFIX = "rows-"
-"""Starts the digest of a file that Spark cut up, which cannot be compared with a SHA-256."""
+"""Earlier releases gave a file that Spark cut up such a digest, which is no SHA-256."""
 
 _CUT_UP_WITH_THE_SAME_TOTALS = """
     SELECT later.id, earlier.id, later.name, earlier.name
@@ -55,7 +55,10 @@ def refuse_repeats(
     alike = sql(_CUT_UP_WITH_THE_SAME_TOTALS, first_new=min(new), checksum=f"{CHECKSUM_PREFIX}%")
     for later, earlier, name, earlier_name in session.rows(alike):
         if not session.count(sql(_URLS_WITH_OTHER_HITS, one=later, other=earlier)):
-            raise same_urls_as(name, earlier_name)
+            raise InputError(
+                f"{name} holds the same URLs as {earlier_name}, which is in its source already, so "
+                "nothing was stored. Leave it out, or give --replace, --add or another --source."
+            )
     tables = {
         number: files[index]
         for number, index in new.items()
@@ -63,13 +66,6 @@ def refuse_repeats(
     }
     if has_records and tables:
         _refuse_tables_exported_again(session, tables, min(new))
-
-
-def same_urls_as(name: str, earlier_name: str) -> InputError:
-    return InputError(
-        f"{name} holds the same URLs as {earlier_name}, which is in its source already, so "
-        "nothing was stored. Leave it out, or give --replace, --add or another --source."
-    )
 
 
 def _refuse_tables_exported_again(

@@ -20,6 +20,9 @@ _WORD = 8
 LEAST_BY_MARKS = 5
 """The marks of fewer lines than this would often be met by chance in a large store."""
 _KEYS_AT_ONCE = 2_000_000
+# Every batch of keys meets every block of lines. Both grow with a load of more lines than this,
+# or its time would grow with their square.
+_LINES_FOR_EACH_SIZE = 64_000_000
 # Lines that repeat would otherwise pair each of their places with every other.
 _PLACES_FOR_A_KEY = 3
 
@@ -46,13 +49,14 @@ def find_meetings(
         for index, log in logs.items()
         if LEAST_BY_MARKS <= len(log) < 2 * _WORD - 1
     }
-    for batch in _batches(traces):
+    size = 1 + len(hashes) // _LINES_FOR_EACH_SIZE
+    for batch in _batches(traces, size * _KEYS_AT_ONCE):
         for trace in (each for each in batch if each.is_stored and len(each) > len(each.ends)):
             for index, marks in short.items():
                 if (place := trace.marks.find(marks)) >= 0:
                     found[index].append(Meeting(trace, -place, place))
         sought, ends_found = _keys_of(batch, logs), []
-        for start, block in hashes.blocks():
+        for start, block in hashes.blocks(size):
             pairs = _pairs(sought, _keys_at(hashes, start, block), starts)
             ends_found.append(pairs.filter(width=1).select("trace", "log", "key").unique())
             for number, log, place, at in _first_of_each_run(pairs).iter_rows():
@@ -92,13 +96,13 @@ def _first_of_each_run(pairs: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _batches(traces: Iterable[Trace]) -> Iterator[list[Trace]]:
+def _batches(traces: Iterable[Trace], most_keys: int) -> Iterator[list[Trace]]:
     batch: list[Trace] = []
     keys = 0
     for trace in traces:
         batch.append(trace)
         keys += len(trace) // _WORD + len(trace.ends)
-        if keys >= _KEYS_AT_ONCE:
+        if keys >= most_keys:
             yield batch
             batch, keys = [], 0
     if batch:

@@ -25,7 +25,7 @@ from urlyard.readers.streams.input_file import HEAD_BYTES, InputFile
 from urlyard.readers.streams.lines import whole_lines
 from urlyard.readers.streams.unpack import Bytes
 
-LEAST_BYTES = 16 * 2**20
+_LEAST_BYTES = 16 * 2**20
 MOST_BYTES = 128 * 2**20
 _NOT_CUT_AT_A_BYTE = re.compile("UTF-16|UTF-32|ISO-2022")
 
@@ -66,7 +66,7 @@ class _Lines(Piece):
             stream.seek(self.span.start)
             text = head + stream.read(len(self.span))
             if (zlib.crc32(head), len(text) - len(head)) != (self.head.checksum, len(self.span)):
-                raise InputError(f"{file.name} was truncated or overwritten while it was read.")
+                raise _changed(file)
             self.head_lines = _count_lines(head)
             self.lines = _count_lines(text) - self.head_lines
             copy = replace(file, copy=io.BytesIO(text))
@@ -79,11 +79,12 @@ class _Lines(Piece):
         # Readers give these two totals without the numbers of their lines.
         skipped, schemeless = self.head.skipped, self.head.schemeless
         for entries in batches:
-            rows = range(int((entries.frame["line"] <= self.head_lines).sum()), len(entries.frame))
+            rows = (entries.frame["line"] > self.head_lines).arg_true()
+            if rows.len() < entries.frame.height:
+                cells = [each.gather(rows) for each in entries.cells]
+                entries = replace(entries, frame=entries.frame[rows], cells=cells)
             yield replace(
                 entries,
-                frame=entries.frame.slice(rows.start),
-                cells=[each.slice(rows) for each in entries.cells],
                 malformed=[each for each in entries.malformed if each.line > self.head_lines],
                 skipped=max(entries.skipped - skipped, 0),
                 schemeless=max(entries.schemeless - schemeless, 0),
@@ -102,21 +103,20 @@ class _Rows(Piece):
     def documents(self, new_lines: NewLines, reading: ReadOptions) -> Documents:
         (file,) = self.files
         options = replace(reading, share_of_rows=(self.number, self.count))
-        # With no name, which the reader would take for a pattern.
-        with file.open() as named, os.fdopen(named.fileno(), "rb", closefd=False) as stream:
-            document = single_document(InputFile(Bytes(stream, file.name), options, stream))
-            is_last = self.number + 1 == self.count
+        with file.open() as stream:
+            # The reader would take a file's name for a pattern.
+            nameless = os.fdopen(stream.fileno(), "rb", buffering=0, closefd=False)
+            document = single_document(InputFile(Bytes(nameless, file.name), options, nameless))
             with file.open() as again:
-                yield (
-                    file.source,
-                    _with_digest(document, file, again, reading) if is_last else document,
-                )
+                if self.number + 1 == self.count:
+                    document = _with_digest(document, file, again, reading)
+                yield file.source, document
 
 
 def divide(files: Sequence[File], reading: ReadOptions, cores: int) -> list[list[Piece]]:
     """In order. Each list has the pieces of one file, or else one piece of whole files."""
     total = sum(file.size or 0 for file in files)
-    size = min(max(math.ceil(total / cores), LEAST_BYTES), MOST_BYTES)
+    size = min(max(math.ceil(total / cores), _LEAST_BYTES), MOST_BYTES)
     found: list[list[Piece]] = []
     whole: list[File] = []
     room = 0
@@ -135,7 +135,7 @@ def divide(files: Sequence[File], reading: ReadOptions, cores: int) -> list[list
 
 
 def _cut(file: File, reading: ReadOptions, count: int) -> list[Piece]:
-    """None if its head shows that it must be read whole, as a compressed file must."""
+    """No pieces if its head shows that it must be read whole, as a compressed file must."""
     assert file.size is not None
     with suppress(InputError), file.open() as stream:
         text = stream.read(HEAD_BYTES) + stream.readline(HEAD_BYTES)
@@ -145,7 +145,7 @@ def _cut(file: File, reading: ReadOptions, count: int) -> list[Piece]:
             ends = (_line_end(stream, file.size * n // count) for n in range(1, count))
             cuts = sorted({end for end in ends if head.size <= end < file.size})
             spans = (range(*pair) for pair in pairwise([0, *cuts, file.size]))
-            return [_Lines([file], span, head if span.start else _Head()) for span in spans]
+            return [_Lines([file], span, head if span.start else _Head()) for span in spans if cuts]
     return []
 
 
@@ -177,8 +177,15 @@ def _with_digest(
     """That of the whole file, by which any later load knows it. The file may have grown since."""
 
     def read(size: int) -> bytes:
-        return stream.read(min(size, (file.size or 0) - stream.tell()))
+        wanted = min(size, (file.size or 0) - stream.tell())
+        if len(data := stream.read(wanted)) < wanted:
+            raise _changed(file)
+        return data
 
     stream.seek(0)
     digested = Digested(read, reading.lengths_by_anchor)
     return replace(document, digested=digested, digest=digested.hexdigest)
+
+
+def _changed(file: File) -> InputError:
+    return InputError(f"{file.name} was truncated or overwritten while it was read.")

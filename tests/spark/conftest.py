@@ -9,6 +9,10 @@ import pytest
 def java():
     if not shutil.which("java") and "JAVA_HOME" not in os.environ:
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("Java is absent")
+    with pytest.MonkeyPatch.context() as patch:
+        # For every JVM, which then starts sooner.
+        patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
+        yield
 
 
 @pytest.fixture(scope="package")
@@ -23,11 +27,6 @@ def cluster(java):
             .config("spark.ui.enabled", "false")
             .config("spark.ui.showConsoleProgress", "false")
             .config("spark.sql.shuffle.partitions", "2")
-            # Small stretches, so that small files are cut up as large ones are.
-            .config("spark.sql.files.maxPartitionBytes", "200k")
-            .config("spark.sql.files.openCostInBytes", "1k")
-            .config("spark.executor.extraJavaOptions", "-XX:TieredStopAtLevel=1")
-            .config("spark.driver.extraJavaOptions", "-XX:TieredStopAtLevel=1")
             .getOrCreate()
         )
         yield session

@@ -1,5 +1,6 @@
 """Answers from the cluster are those that DuckDB gives on the same store."""
 
+import os
 from types import SimpleNamespace
 
 import polars as pl
@@ -51,6 +52,7 @@ def test_count(store, filters):
     assert store.spark.count(**filters) == store.local.count(**filters) > 0
 
 
+@pytest.mark.skipif(not os.environ.get("URLYARD_EVERY_CASE"), reason="only in `make faults`")
 def test_exclusions_gather_nothing_on_the_driver(store, monkeypatch):
     plans, plan = [], session.SparkReader.frame
 

@@ -51,11 +51,12 @@ def fetch_inputs(
                 files.append(each)
                 continue
             session = sql_session(spark)
-            copy = partial(pool.submit, _copy, session, folder)
+            copy = partial(_copy, session, folder)
             if isinstance(each, File):
-                files.append(copy(each.name, each.source, f"file:{each.path}"))
+                files.append(pool.submit(copy, each.name, each.source, f"file:{each.path}"))
             else:
-                files += (copy(name, source or each, name) for name in _addresses(session, each))
+                names = _addresses(session, each)
+                files += (pool.submit(copy, name, source or each, name) for name in names)
         return [each if isinstance(each, File) else each.result() for each in files]
     finally:
         pool.shutdown(wait=False, cancel_futures=True)

@@ -41,7 +41,7 @@ def hashed_lines(lines: pl.DataFrame, timed_step: int | None = None) -> pl.DataF
 
 
 def _is_line(texts: pl.Series) -> pl.Series:
-    return (texts != "") & ~texts.str.starts_with("#")
+    return (texts.str.len_bytes() > 0) & ~texts.str.starts_with("#")
 
 
 def _as_bytes(numbers: pl.Series) -> bytes:
@@ -82,14 +82,15 @@ class Hashes:
         if not self._waiting:
             return
         lines = pl.concat([each for _, each in self._waiting], rechunk=True)
-        is_line = _is_line(lines["text"])
+        hashed = hashed_lines(lines, timed_step)
+        is_line = _is_line(lines["text"]) if hashed.height < lines.height else None
         row, place = 0, len(self)
         for log, own in self._waiting:
-            count = int(is_line.slice(row, own.height).sum())
+            count = own.height if is_line is None else int(is_line.slice(row, own.height).sum())
             log.grow(range(place, place + count))
             row, place = row + own.height, place + count
         self._waiting, self._waiting_bytes = [], 0
-        self._keep(hashed_lines(lines, timed_step))
+        self._keep(hashed)
 
     def add_hashed(self, log: "LogLines", lines: pl.DataFrame) -> None:
         """In place of `add`, for what `hashed_lines` gave on another machine."""

@@ -39,7 +39,8 @@ def finished_blocks(file: InputFile, blocks: Iterable[bytes] | None = None) -> I
     """Like `file.blocks()`. `ReadOptions.leaves_last_line` decides."""
     above = last = b""
     for block in blocks or file.blocks():
-        end = max(block.rfind(b"\n"), block.rfind(b"\r")) + 1
+        end = block.rfind(b"\n") + 1
+        end = max(end, block.rfind(b"\r", end) + 1)
         if not end and len(last) > MAX_LINE_BYTES:
             end = len(block)
         if end:

@@ -61,6 +61,8 @@ class ReadOptions:
     """Whether its names are matched exactly, so that a `domain` beside a host will not do."""
     lengths_by_anchor: Mapping[str, Collection[int]] = field(default_factory=dict)
     """Of the stored files that a document may continue."""
+    stored_logs: Mapping[tuple[str, str], str] = field(default_factory=dict)
+    """By name and digest, what each log that was stored with these options was read as."""
     leaves_last_line: Callable[[bytes, bytes], bool] | None = None
     """Whether to leave unread a log's last line that has no end, given it and the lines above."""
     log_watcher: LogWatcher | None = None

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
 from importlib import import_module
-from itertools import chain
+from itertools import chain, islice
+from math import ceil
 
 from urlyard.errors import UsageError
 from urlyard.readers.base import Entries
@@ -100,7 +101,8 @@ def lines_like(pattern: str) -> Callable[[InputFile], Evidence]:
 
     def signature(file: InputFile) -> Evidence:
         records = [line for line in file.first_lines if line[0] not in "!@"]
-        found = sum(map(bool, map(re.compile(pattern).match, records)))
-        return Evidence.LINES if found and found * 4 >= len(records) else Evidence.NONE
+        enough = max(1, ceil(len(records) / 4))
+        found = [*islice(filter(re.compile(pattern).match, records), enough)]
+        return Evidence.LINES if len(found) == enough else Evidence.NONE
 
     return signature

@@ -44,6 +44,8 @@ def _documents(stream: Readable, name: str, options: ReadOptions, depth: int) ->
     document = partial(document_of, file, digested=digested)
     if is_plain_list(file):
         yield document(_read(file, LIST))
+    elif known := _format_as_stored(file, digested):
+        yield document(_read(file, known))
     elif re.match(_ZIP, file.raw_head):
         from urlyard.readers.guess.signatures import zipped_format
         from urlyard.readers.streams.archive import open_zip, zip_members
@@ -94,6 +96,18 @@ def document_of(file: InputFile, batches: Iterator[Entries], digested: Digested 
         is_database_table=lambda: file.is_database_table,
         held_bytes=file.held_bytes,
     )
+
+
+def _format_as_stored(file: InputFile, digested: Digested) -> Format | None:
+    """Most of what a small, unchanged log costs is the guess, which would be the same again."""
+    stored = file.options.stored_logs
+    if not (
+        stored and file.is_small and (read_as := stored.get((file.name, digested.hexdigest())))
+    ):
+        return None
+    from urlyard.readers.formats.logs import LOGS
+
+    return next((each for each in LOGS if read_as.startswith(f"{each.label},")), None)
 
 
 def _members(

@@ -96,6 +96,11 @@ class NewLines:
         reading = replace(
             reading,
             lengths_by_anchor=self._history.lengths_by_anchor,
+            stored_logs={
+                (each.name, each.digest): each.read_as
+                for each in self._history.inputs.values()
+                if each.digest and each.traced and each.options == self.options
+            },
             log_watcher=self,
         )
         # A last line that the store has already is never left, or the file would seem to differ.

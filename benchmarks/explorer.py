@@ -34,6 +34,11 @@ BESIDE_COMMANDS = {
         "top agent.bot --by hits -n 25 --split status.class",
     ),
     "secrets": ("/ask/secrets", "secrets"),
+    "follow": ("/ask/follow?next_column=referrer", "follow referrer"),
+    "links": (
+        "/ask/links?links_source=logs&from_=referrer&start={start}",
+        "links logs --from referrer --start {start}",
+    ),
 }
 
 
@@ -53,8 +58,10 @@ def main() -> None:
     time_pages(pages, sort_unique(path), options.runs)
 
     remove(STORE)()
-    urlyard(f"load {access_log(options.lines // 3).name} --base https://example.com --keep all -q")
+    log = access_log(options.lines // 3)
+    urlyard(f"load {log.name} --base https://example.com --source logs --keep all -q")
     busiest = urlyard("export --fields id --sort hits --limit 1").strip()
+    start = urlyard("export --where referrer!= --not-contains '?' --sort hits --limit 1").strip()
     pages = {
         "overview": "/",
         "overview of one day": "/?since=2026-11-03&until=2026-11-04",
@@ -69,12 +76,14 @@ def main() -> None:
         "patterns": "/patterns",
         "traps": "/patterns?traps=1",
         "sources": "/sources",
-        **{name: page for name, (page, _) in BESIDE_COMMANDS.items()},
+        **{name: page.format(start=start) for name, (page, _) in BESIDE_COMMANDS.items()},
     }
     time_pages(
         {f"log: {name}": page for name, page in pages.items()}, sort_unique(path), options.runs
     )
-    commands = (f"{words} --db {STORE}" for _, words in BESIDE_COMMANDS.values())
+    commands = (
+        f"{words.format(start=start)} --db {STORE}" for _, words in BESIDE_COMMANDS.values()
+    )
     compare([Case(f"`{each}`", f"{URLYARD} {each}") for each in commands], options.runs)
 
 

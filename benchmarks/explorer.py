@@ -36,8 +36,8 @@ BESIDE_COMMANDS = {
     "secrets": ("/ask/secrets", "secrets"),
     "follow": ("/ask/follow?next_column=referrer", "follow referrer"),
     "links": (
-        "/ask/links?links_source=logs&from_=referrer&start={start}",
-        "links logs --from referrer --start {start}",
+        "/ask/links?links_source=logs&from_=referrer&ignore=www&start={start}",
+        "links logs --from referrer --ignore www --start {start}",
     ),
 }
 

@@ -13,7 +13,8 @@ from urlyard.errors import UsageError
 from urlyard.store.backends.server.session import suits_polars
 from urlyard.support.stream import Batch, Columns, FrameBatch, Row, Stream, distinct_names
 
-_RUN_BYTES = 6_000_000
+# DuckDB takes in a whole row group of URLs twice as quickly as a part of one.
+_RUN_BYTES = 14_000_000
 _NUMERIC = psycopg.postgres.types["numeric"].oid
 _PYTHON_TYPES: dict[int, type] = {
     psycopg.postgres.types[name].oid: kind

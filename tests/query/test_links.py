@@ -58,10 +58,17 @@ def test_depths_and_counts(yard, tmp_path):
 def test_ignore_joins_spellings(embedded, tmp_path):
     _load(embedded, tmp_path, [("/0/", "/a#x", "a"), ("/a/", "/b", "a"), ("/a", "/a#y", "a")])
     assert _rows(embedded, ignore="fragment,trailing-slash") == [
-        ("/0/", 0, 0, 1, None), ("/a#x", 1, 1, 1, "/0/"), ("/b", 2, 1, 0, "/a#x"),
+        ("/0/", 0, 0, 1, None), ("/a", 1, 1, 1, "/0/"), ("/b", 2, 1, 0, "/a"),
     ]  # fmt: skip
     with pytest.raises(urlyard.UsageError, match="No link leads from or to"):
         _rows(embedded)
+
+
+def test_a_page_that_is_known_only_by_an_anchor_is_shown_without_it(embedded, tmp_path):
+    _load(embedded, tmp_path, [("/0", "/a#x", "a"), ("/a", "/b#y", "a"), ("/0", "/c#/d", "a")])
+    assert _rows(embedded, fields="url,fragment,via") == [
+        ("/0", None, None), ("/a", None, "/0"), ("/c#/d", "/d", "/0"), ("/b", None, "/a"),
+    ]  # fmt: skip
 
 
 def test_a_link_to_an_anchor_leads_to_its_page(embedded, tmp_path):

@@ -88,7 +88,7 @@ def links(scope: Scope, graph: Graph, listing: Listing) -> Stream:
         urls=urls,
         ids=ids,
     )
-    members = scope.keep(members)
+    members, urls = scope.keep(members), _as_pages(urls)
     pages = scope.keep(analysis(_PAGES, members=members, selected=selected, urls=urls))
     query = "SELECT m.id, p.n FROM {members} m JOIN {pages} p USING (key)"
     numbers = scope.keep(analysis(query, members=members, pages=pages))
@@ -106,6 +106,16 @@ def links(scope: Scope, graph: Graph, listing: Listing) -> Stream:
 def _page_of(url: Sql) -> Sql:
     """A link to /a#top leads to /a. In an application, #/a and #!a are pages of their own."""
     return analysis(r"regexp_replace({url}, '^([^#]*)#(?:[^/!].*)?$', '\1')", url=url)
+
+
+def _as_pages(urls: Sql) -> Sql:
+    """Without their anchors, since a page may be known only by links to those."""
+    return analysis(
+        """(SELECT u.* REPLACE ({page} AS url, if({page} = u.url, u.fragment, NULL) AS fragment)
+        FROM {urls} u)""",
+        page=_page_of(analysis("u.url")),
+        urls=urls,
+    )
 
 
 def _link_records(scope: Scope, name: str) -> tuple[Sql, Sql]:

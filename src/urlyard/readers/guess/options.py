@@ -12,6 +12,7 @@ _BARE_URL_LINE = re.compile(rb"(?:https?|ftp)://[^\x00-\x20;,|]+[\r\n]")
 
 def guess_options(file: InputFile) -> ReadOptions:
     """The user's options, with a format and a table's separator filled in."""
+    from urlyard.readers.guess.later_tables import require_one_table
     from urlyard.readers.guess.signatures import text_format
 
     options = file.options
@@ -19,6 +20,7 @@ def guess_options(file: InputFile) -> ReadOptions:
         return replace(options, format=found.names[0])
     if options.format not in (None, "csv", "tsv"):
         return options
+    require_one_table(file)
     separator = find_separator(file)
     return replace(options, format="csv" if separator else "list", separator=separator)
 

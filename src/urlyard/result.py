@@ -131,14 +131,14 @@ def open_stream(result: Result[Any]) -> AbstractContextManager[Stream]:
     return result._stream()
 
 
-def watch_batches(result: Result[Any], note: Callable[[Batch], None]) -> None:
-    """From now on, `note` sees each batch that is read from the result."""
+def watch_batches(result: Result[Any], note: Callable[[Stream, Batch], None]) -> None:
+    """From now on, `note` sees each batch that is read from the result, with its stream."""
     unwatched = result._stream
 
     @contextmanager
     def stream() -> Iterator[Stream]:
         with unwatched() as live:
-            yield live.watched(note)
+            yield live.watched(partial(note, live))
 
     result._stream = stream
 

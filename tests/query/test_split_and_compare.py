@@ -163,6 +163,9 @@ def test_a_timeline_sums_the_rest(logs):
         ("count", 4, "1\n"),
         ("count --ext pdf", 0, "0\n"),
         ("diff one one", 0, ""),
+        ("stats -o out.csv", 4, ""),
+        ("stats --ext pdf -o out.csv", 0, ""),
+        ("overlap --ext pdf --format csv", 0, "source,one\none,0\n"),
     ],
 )
 def test_fail_if_any(embedded, tmp_path, monkeypatch, line, status, printed):

@@ -10,7 +10,7 @@ from urlyard.cli.failures import silence_stdout
 from urlyard.cli.help_page import common_option
 from urlyard.errors import UsageError
 from urlyard.result import Result, open_stream, watch_batches
-from urlyard.support.stream import Batch
+from urlyard.support.stream import Batch, Stream
 
 HAS_ROWS = 4
 
@@ -51,8 +51,11 @@ class RowAlarm:
         if self._has_rows:
             click.get_current_context().exit(HAS_ROWS)
 
-    def _note(self, batch: Batch) -> None:
-        self._has_rows |= len(batch) > 0
+    def _note(self, stream: Stream, batch: Batch) -> None:
+        if stream.lists_zeros:
+            self._has_rows |= any(type(cell) is int and cell for row in batch for cell in row)
+        else:
+            self._has_rows |= len(batch) > 0
 
 
 def _given() -> set[str]:

@@ -121,6 +121,8 @@ class Stream:
     headings: Mapping[str, str] = field(default_factory=dict)
     """The same for a heading that is itself a cell."""
     template: Template | None = None
+    lists_zeros: bool = False
+    """Whether it has rows of zeros where nothing is selected."""
 
     @classmethod
     def of_rows(cls, columns: Columns, rows: Iterable[Row]) -> Stream:

@@ -78,7 +78,11 @@ class Request:
                 answer = query(scope)
                 if needs.dimension:
                     answer = replace(answer, holds={"value": needs.dimension, **answer.holds})
-                yield answer if needs.always_has_rows else watched(scope, answer)
+                yield (
+                    replace(answer, lists_zeros=True)
+                    if needs.always_has_rows
+                    else watched(scope, answer)
+                )
 
         return Result(stream)
 

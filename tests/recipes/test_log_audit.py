@@ -72,12 +72,20 @@ def test_log_audit(tmp_path):
     never = sorted(((n, p) for p, n in clicks.items() if n and p not in fetched), reverse=True)
     assert missed[1:] == [[f"https://www.example.com{path}", str(n)] for n, path in never] != []
 
+    (tmp_path / "bing.log").write_text(
+        '192.0.2.9 - - [10/Nov/2026:10:00:00 +0000] "GET / HTTP/1.1" 200 9 "-" "bingbot/2.0"\n'
+    )
     yard, plan = urlyard.open(tmp_path / "urlyard.duckdb"), ROOT / "examples/log-audit.toml"
+    yard.load(tmp_path / "bing.log", base="https://example.com", source="logs", keep="all")
     for name in ("audit.html", "audit.xlsx"):
         urlyard.report(yard, tmp_path / name, plan=plan, since="2026-11-09", until="2026-11-16")
     _, days, went, _, unfetched, _ = (
         [*sheet.values][1:] for sheet in openpyxl.load_workbook(tmp_path / "audit.xlsx")
     )
+    heads, *_, bing = openpyxl.load_workbook(tmp_path / "audit.xlsx").worksheets[0].values
+    assert [(head, n) for head, n in zip(heads[4:], bing[4:], strict=True) if n] == [
+        ("Not checked", 1)
+    ]
     assert sum(row[1] for row in days) == sum(v.time >= MONDAY for v in real)
     assert {row[0]: row[5] for row in went} == {
         s: n for (s, c), n in found.items() if c == "change"

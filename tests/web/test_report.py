@@ -135,6 +135,15 @@ def test_a_report_has_the_records_but_not_who_visited(site_yard):
         assert hidden not in shown
 
 
+def test_only_the_newest_sources_of_clicks_get_a_section(embedded, tmp_path):
+    for month in range(1, 6):
+        (path := tmp_path / f"{month}.csv").write_text(
+            f"url,status,clicks\nhttp://example.com/,404,{month}\n"
+        )
+        embedded.load(path, keep="all")
+    assert re.findall(r"Errors by clicks in Source (\d)", _text(embedded, {})) == ["3", "4", "5"]
+
+
 def test_with_no_plan_it_finds_errors_bots_sections_and_changes(example_db, embedded, tmp_path):
     log = ROOT / "examples/access.log"
     embedded.load(log, base="https://www.example.com", source="ann", keep="all")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime, time, timedelta
+from operator import attrgetter
 from typing import Any
 
 from urlyard import api
@@ -15,6 +16,7 @@ from urlyard.web.view import View, quoted
 
 ROWS = 12
 _STATUSES = ("status", "status_code")
+_SOURCES_OF_CLICKS = 3
 _DAYS_COMPARED = (28, 7, 1)
 _DAY, _HOUR, _SECOND = timedelta(days=1), timedelta(hours=1), timedelta(seconds=1)
 
@@ -78,7 +80,7 @@ def _errors(asker: Asker, status: str, columns: Sequence[KeptColumn]) -> Iterato
         empty="No URL answered with an error.",
     )
     clicked = [each for each in columns if each.name == "clicks" and each.type == "number"]
-    for column in clicked:
+    for column in sorted(clicked, key=attrgetter("source_id"))[-_SOURCES_OF_CLICKS:]:
         name = asker.catalogue.prefixed(column)
         clicks, source = f"{name}:sum", name.removesuffix(".clicks")
         yield Section(

@@ -177,9 +177,11 @@ def test_every_page_fits_a_phone_in_light_and_dark(whole, page):
         document.querySelectorAll('details').forEach(each => each.open = true);
         return document.documentElement.scrollWidth;
     }"""
+    widest = "tables => Math.max(0, ...tables.map(each => each.getBoundingClientRect().right))"
     for path in PAGES if EVERY_CASE else [*PAGES][::2]:
         assert page.goto(whole + path).ok, path
         assert page.evaluate(unfolded_width) <= 360, path
+        assert page.eval_on_selector_all(".values", widest) <= 360, path
     light = _background(page)
     page.emulate_media(color_scheme="dark")
     assert _background(page) != light

@@ -115,10 +115,10 @@ def with_activity(
 def _column_chart(
     view: View, name: str, found: Breakdown, hits: int, labels: Mapping[str, str]
 ) -> Chart:
-    """Shares are of all the selected hits, so those that lack the column have a bar."""
+    """Shares are of all the selected hits, so those that lack the column have a row."""
     bars = [_value_bar(view, name, value, n, labels.get(value)) for value, n in found.commonest]
     if found.filled < hits:
-        bars.append(Bar("(none)", hits - found.filled, None))
+        bars.append(Bar("(none)", hits - found.filled, None, style="quiet"))
     return Chart(
         _TITLES.get(name, name), "hits", hits, bars, view.to("/rank", dimension=name, by="hits")
     )

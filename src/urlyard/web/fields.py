@@ -1,6 +1,7 @@
 """The shared filters, as the fields of a form."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 from zoneinfo import available_timezones
 
@@ -49,6 +50,11 @@ OPERATORS = {
     ">": "is over",
     "<": "is under",
 }
+
+
+def in_form_order(pairs: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+    places = {name: place for place, name in enumerate(FIELDS)}
+    return sorted(pairs, key=lambda pair: places.get(pair[0], len(places)))
 
 
 @cache

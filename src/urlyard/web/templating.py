@@ -90,6 +90,7 @@ _ENVIRONMENT.filters.update(
     page_of_url=page_of_url,
     saving_command=saving_command,
     in_any_case=in_any_case,
+    in_form_order=fields.in_form_order,
     last_name=text.last_name,
     mask=passwords.mask,
     mask_spelling=passwords.mask_spelling,

@@ -12,6 +12,7 @@ import polars as pl
 
 from urlyard.errors import StoreError
 from urlyard.outputs.arrow import arrow_reader
+from urlyard.store.backends.duckdb.errors import cause_of
 from urlyard.support.frames import frames_of
 from urlyard.support.private_database import private_database, quote
 from urlyard.support.stream import Stream
@@ -53,7 +54,11 @@ def _write_file(stream: Stream, path: Path) -> None:
             "Export fewer fields, or to a .csv or .jsonl file."
         ) from error
     except duckdb.IOException as error:
-        raise OSError(0, str(error)) from error
+        raise StoreError(
+            f"Cannot draft the Parquet file in {tempfile.gettempdir()}: "
+            f"{cause_of(error).rpartition(': ')[2]}. "
+            "Free some space there, or set TMPDIR to a folder that has room."
+        ) from error
     except RuntimeError as error:
         if str(error) == "Query interrupted":
             raise KeyboardInterrupt from None

@@ -67,6 +67,13 @@ def test_a_full_disk(runner, small_disk, kind, count):
     assert urlyard.open(db).count() == 300 + count
 
 
+def test_no_room_to_draft_a_parquet_file(embedded, tmp_path, small_disk, monkeypatch):
+    embedded.add(f"http://example.com/{os.urandom(30).hex()}" for _ in range(5000))
+    monkeypatch.setattr(tempfile, "tempdir", str(disk := small_disk(tmp_path / "disk", "16k")))
+    with pytest.raises(urlyard.StoreError, match=f"in {disk}: No space left on device. Free"):
+        embedded.export().save(tmp_path / "urls.parquet")
+
+
 def test_a_disk_that_fills_in_the_commit(tmp_path, small_disk, monkeypatch):
     disk = small_disk(tmp_path / "disk", "16m")
     yard = urlyard.open(disk / "store.duckdb")

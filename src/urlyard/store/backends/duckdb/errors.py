@@ -27,7 +27,7 @@ def translated(label: str) -> Iterator[None]:
     try:
         yield
     except duckdb.Error as error:
-        cause = _cause(error)
+        cause = cause_of(error)
         if _HUGE_SUM.search(cause):
             raise HugeSumError(
                 "A sum has over 18 digits. Select fewer records, or ask for `max` or `distinct`."
@@ -49,7 +49,7 @@ def translated(label: str) -> Iterator[None]:
 
 def cause_and_remedy(error: duckdb.Error) -> tuple[str, str]:
     """For a failure after which only a look at the store shows what became of a change."""
-    cause = _cause(error)
+    cause = cause_of(error)
     if _FULL.search(cause):
         return "The disk ran out of room", "Free some space beside the store and in TMPDIR"
     if _OUT_OF_MEMORY.search(cause):
@@ -57,7 +57,7 @@ def cause_and_remedy(error: duckdb.Error) -> tuple[str, str]:
     return f"DuckDB failed ({cause})", "Check the disk"
 
 
-def _cause(error: duckdb.Error) -> str:
+def cause_of(error: duckdb.Error) -> str:
     first_line = str(error).partition("\n")[0]
     # The error of a write in another thread comes wrapped in JSON.
     if wrapped := _WRAPPED.search(first_line):

@@ -8,6 +8,7 @@ import pytest
 from support.stories import run_command
 
 import urlyard
+from urlyard.store import meta, schema
 
 LOG = """time,client,url,dest,status
 2026-11-01T10:00:00Z,10.0.0.1,http://a.evil.example./x,198.51.100.7:443,200
@@ -152,3 +153,14 @@ def test_records_and_plain_lists_together(yard, tmp_path):
     assert sorted(map(tuple, rows)) == sorted(expected)
     rows = yard.match(tmp_path / "feed.txt", source="list", ignore="www", fields="url,indicator")
     assert {*map(tuple, rows)} >= {row[1:] for row in expected if row[0] == "list"}
+
+
+def test_a_url_id_beyond_an_inputs_span_is_not_taken_for_a_record(embedded, tmp_path):
+    embedded.add(["http://first.example/"], source="first")
+    with embedded._store.write() as session:
+        meta.take_ids(session, schema.URL, schema.RECORD_IDS_AN_INPUT - 1)
+    embedded.add(["http://bad.example/listed"], source="list")
+    (tmp_path / "log.csv").write_text("url,status\nhttp://good.example/,200\n")
+    embedded.load(tmp_path / "log.csv", keep="status")
+    (tmp_path / "feed").write_text("bad.example\n")
+    assert [row.url for row in embedded.match(tmp_path / "feed")] == ["http://bad.example/listed"]

@@ -106,11 +106,13 @@ def _hits(scope: Scope, url_id: Sql) -> Sql:
     """The selected records. A file that has none stands in with a row for each of its URLs."""
     if not (unkept := unkept_sightings(scope)):
         return scope.records()
+    # By rank, since the ids that Spark gives URLs have gaps, and may outgrow an input's span.
     return analysis(
         """(FROM {records} UNION ALL BY NAME
-        SELECT s.input_id * {ids_an_input} + s.{url_id} AS id, s.input_id, min({s.line}) AS line,
-               COLUMNS('^(url_id|member_id)$')
-        FROM {sightings} s GROUP BY ALL)""",
+        SELECT input_id * {ids_an_input}
+               + dense_rank() OVER (PARTITION BY input_id ORDER BY {url_id}) AS id, *
+        FROM (SELECT s.input_id, min({s.line}) AS line, COLUMNS('^(url_id|member_id)$')
+              FROM {sightings} s GROUP BY ALL))""",
         records=scope.records(),
         ids_an_input=RECORD_IDS_AN_INPUT,
         url_id=url_id,

@@ -11,6 +11,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from py4j.protocol import Py4JError  # type: ignore[import-untyped]
@@ -24,6 +25,7 @@ from urlyard.errors import StoreError, UsageError
 from urlyard.spark.failures import root_cause, translated
 from urlyard.store.store import Store
 from urlyard.support.settings import Settings
+from urlyard.support.stopping import StoppableCalls
 from urlyard.support.temporary_paths import folder_for
 
 _MASTER = re.compile(
@@ -136,9 +138,11 @@ def _launch_java(master: str, options: dict[str, str]) -> None:
         place = f"in JAVA_HOME ({home})" if home else "on PATH"
         raise StoreError(f"Spark needs Java, and there is none {place}. {_JAVA_REMEDY}")
     conf = SparkConf(loadDefaults=False).setMaster(master).setAll(list(options.items()))
+    # If pyspark's wait for the JVM were interrupted, the JVM would never end.
+    aside = StoppableCalls(lambda: None)
     with tempfile.TemporaryFile() as log:
         try:
-            gateway = launch_gateway(conf, {"stdout": log, "stderr": log})  # type: ignore[no-untyped-call]
+            gateway = aside.run(partial(launch_gateway, conf, {"stdout": log, "stderr": log}))
         except PySparkException as error:
             log.seek(0)
             report = log.read().decode(errors="replace")
@@ -147,6 +151,8 @@ def _launch_java(master: str, options: dict[str, str]) -> None:
             raise StoreError(
                 f"Spark did not start: {root_cause(report)}. Check Java and Spark's settings."
             ) from error
+        finally:
+            aside.end()
     SparkContext._ensure_initialized(gateway=gateway)
 
 

@@ -35,9 +35,19 @@ def translated() -> Iterator[None]:
     try:
         yield
     except (Py4JError, PySparkException) as error:
+        _raise_any_interruption(error)
         raise _ours(str(error)) from error
     except ConnectionError as error:
+        _raise_any_interruption(error)
         raise StoreError("Spark's driver ended early. Check its memory, then try again.") from error
+
+
+def _raise_any_interruption(error: BaseException | None) -> None:
+    """An interrupted call breaks its connection, and pyspark's tidying may then fail too."""
+    while error:
+        if isinstance(error, KeyboardInterrupt):
+            raise error from None
+        error = error.__context__
 
 
 def _ours(report: str) -> UrlyardError:

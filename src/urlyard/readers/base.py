@@ -196,6 +196,8 @@ class Document:
     always_kept: Callable[[], Sequence[Header]] = tuple
     """The columns to keep if the user names none."""
     is_database_table: Callable[[], bool] = lambda: False
+    renamed_fields: Callable[[], Collection[tuple[str, str]]] = tuple
+    """Each field that was given a common name, with that name."""
     held_bytes: int = 0
     """If all of it is in memory, about how much that takes. The next may then be opened first."""
 

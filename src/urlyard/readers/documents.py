@@ -94,6 +94,7 @@ def document_of(file: InputFile, batches: Iterator[Entries], digested: Digested 
         lambda: file.left_last_line,
         always_kept=lambda: file.always_kept,
         is_database_table=lambda: file.is_database_table,
+        renamed_fields=lambda: file.renamed_fields,
         held_bytes=file.held_bytes,
     )
 

@@ -68,7 +68,8 @@ def _for_executors(file: File) -> File:
         raise UsageError(
             f"Spark cannot read {file.name}, which is {kind}. Load it without --spark."
         )
-    path = file.path.absolute()
+    # A link such as /dev/stdin would lead elsewhere on an executor.
+    path = file.path.resolve()
     return replace(file, path=path, database=file.database and path)
 
 

@@ -28,7 +28,10 @@ def fit_together(pieces: Sequence[Staged | UrlyardError]) -> bool:
     if any(isinstance(piece, UrlyardError) for piece in pieces):
         return False
     reads = [read for piece in pieces if isinstance(piece, Staged) for read in piece.documents]
-    ways = {(read.file.read_as.replace(_STRAYS, ""), read.is_log) for read in reads}
+    ways = {
+        (read.file.read_as.replace(_STRAYS, ""), read.is_log, frozenset(read.guesses))
+        for read in reads
+    }
     return len(ways) == 1 and all(read.can_be_cut for read in reads)
 
 

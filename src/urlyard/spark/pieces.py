@@ -21,6 +21,8 @@ from urlyard.load.files.new_lines import NewLines
 from urlyard.readers.base import Document, Entries, ReadOptions
 from urlyard.readers.digest import Digested
 from urlyard.readers.documents import read_documents, single_document
+from urlyard.readers.formats.parquet import PARQUET
+from urlyard.readers.guess.signatures import binary_format
 from urlyard.readers.streams.input_file import HEAD_BYTES, InputFile
 from urlyard.readers.streams.lines import whole_lines
 from urlyard.readers.streams.unpack import Bytes
@@ -48,15 +50,16 @@ class Piece:
 
 @dataclass(frozen=True)
 class _Head:
-    size: int = 0
-    checksum: int = 0
-    skipped: int = 0
-    schemeless: int = 0
+    size: int
+    checksum: int
+    totals: tuple[int, int]
+    """Skipped and schemeless, which readers give without the numbers of their lines."""
 
 
 @dataclass
 class _Lines(Piece):
     span: range
+    """Its bytes after the head. The first piece has the head's lines for its own too."""
     head: _Head
 
     def documents(self, new_lines: NewLines, reading: ReadOptions) -> Documents:
@@ -67,17 +70,16 @@ class _Lines(Piece):
             text = head + stream.read(len(self.span))
             if (zlib.crc32(head), len(text) - len(head)) != (self.head.checksum, len(self.span)):
                 raise _changed(file)
-            self.head_lines = _count_lines(head)
+            self.head_lines = _count_lines(head) if self.span.start > len(head) else 0
             self.lines = _count_lines(text) - self.head_lines
-            copy = replace(file, copy=io.BytesIO(text))
+            copy = replace(file, copy=io.BytesIO(text), bytes_not_copied=self.span.stop - len(text))
             for source, document in new_lines.documents([copy], reading, None):
                 own = replace(document, batches=self._past_the_head(document.batches))
                 is_last = self.span.stop == file.size
                 yield source, _with_digest(own, file, stream, reading) if is_last else own
 
     def _past_the_head(self, batches: Iterator[Entries]) -> Iterator[Entries]:
-        # Readers give these two totals without the numbers of their lines.
-        skipped, schemeless = self.head.skipped, self.head.schemeless
+        skipped, schemeless = self.head.totals if self.head_lines else (0, 0)
         for entries in batches:
             rows = (entries.frame["line"] > self.head_lines).arg_true()
             if rows.len() < entries.frame.height:
@@ -139,13 +141,13 @@ def _cut(file: File, reading: ReadOptions, count: int) -> list[Piece]:
     assert file.size is not None
     with suppress(InputError), file.open() as stream:
         text = stream.read(HEAD_BYTES) + stream.readline(HEAD_BYTES)
-        if text.startswith(b"PAR1") and reading.format in (None, "parquet"):
+        if binary_format(InputFile(Bytes(io.BytesIO(text), file.name), reading)) is PARQUET:
             return [_Rows([file], number, count) for number in range(count)]
         if text.endswith(b"\n") and (head := _read_head(text, file, reading)):
             ends = (_line_end(stream, file.size * n // count) for n in range(1, count))
-            cuts = sorted({end for end in ends if head.size <= end < file.size})
-            spans = (range(*pair) for pair in pairwise([0, *cuts, file.size]))
-            return [_Lines([file], span, head if span.start else _Head()) for span in spans if cuts]
+            cuts = sorted({end for end in ends if head.size < end < file.size})
+            spans = (range(*pair) for pair in pairwise([head.size, *cuts, file.size]))
+            return [_Lines([file], span, head) for span in spans if cuts]
     return []
 
 
@@ -156,7 +158,7 @@ def _read_head(text: bytes, file: File, reading: ReadOptions) -> _Head | None:
         if is_plain and document.can_be_cut() and not _NOT_CUT_AT_A_BYTE.search(document.read_as()):
             skipped = sum(each.skipped for each in batches)
             schemeless = sum(each.schemeless for each in batches)
-            return _Head(len(text), zlib.crc32(text), skipped, schemeless)
+            return _Head(len(text), zlib.crc32(text), (skipped, schemeless))
         break
     return None
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import polars as pl
@@ -37,6 +37,8 @@ class Read:
     notes: FileNotes
     is_log: bool = False
     can_be_cut: bool = False
+    guesses: set[object] = field(default_factory=set)
+    """Those that `read_as` does not show, and that may rest on more than the file's head."""
 
 
 @dataclass
@@ -113,10 +115,16 @@ class _Noting(NewLines):
 
     def watch(self, index: int, file: Input, document: Document) -> Iterator[Entries]:
         self.documents_read.append(read := Read(file, self._notes[index]))
-        yield from super().watch(index, file, document)
+        for entries in super().watch(index, file, document):
+            if entries.frame.height:
+                read.guesses.add(entries.style)
+            yield entries
         read.can_be_cut = document.can_be_cut()
+        read.guesses.update(document.renamed_fields())
 
     def lines_to_read(self, lines: pl.DataFrame) -> pl.DataFrame:
+        if self._being_read is None:  # Another file has failed, and this one is only tried.
+            return lines
         read, index = self.documents_read[-1], len(self.documents_read) - 1
         read.is_log = True
         if (own := lines.filter(lines["line"] > self.piece.head_lines)).height:

@@ -42,6 +42,8 @@ class File:
     copy: IO[bytes] | None = None
     database: Path | str | None = field(default=None, repr=False)
     """For a database: its file, or a server's address, which may hold a password."""
+    bytes_not_copied: int = 0
+    """Where `copy` is only a piece: how many of the bytes before its end it lacks."""
 
     @property
     def last_written(self) -> date | None:
@@ -179,7 +181,8 @@ class _LastLine:
     def leave(self, line: bytes, above: bytes) -> bool:
         # A compressed file or an archive ends in other bytes, and nobody is adding to it.
         is_plain = self.stream.last_bytes.endswith((above + line)[-_LAST_BYTES:])
-        is_stored = is_plain and self.stream.size in self.finished_sizes
+        size = self.stream.size + self.file.bytes_not_copied
+        is_stored = is_plain and size in self.finished_sizes
         return not is_stored and is_unfinished(line, above, lambda: is_plain and self._has_writer())
 
     def _has_writer(self) -> bool:

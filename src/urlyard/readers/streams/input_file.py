@@ -49,6 +49,7 @@ class InputFile:
         self.can_be_cut = False
         """A reader clears it on meeting a line that bears on how later ones are read."""
         self.headers: list[Header] = []
+        self.renamed_fields: set[tuple[str, str]] = set()
         self.url_headers: Sequence[Header] = ()
         self.samples_left_out: Sequence[Sequence[str]] = ()
         self._copy = on_disk
@@ -69,6 +70,7 @@ class InputFile:
     def wanted_by_name(self, common_names: Mapping[str, str]) -> dict[str, str]:
         """The header of each wanted field."""
         headers = {name: self.options.header_of(name, each) for name, each in common_names.items()}
+        self.renamed_fields.update(pair for pair in headers.items() if pair[0] != pair[1])
         names = list(headers)
         return {names[at]: headers[names[at]] for at in self.wanted(list(headers.values()))}
 

@@ -28,6 +28,7 @@ class Workspace(DuckDBSession):
 
     def discard(self) -> None:
         with self._folders:
+            self.close()
             self.connection.close()
 
     def make_room(self, text_bytes: int) -> None:

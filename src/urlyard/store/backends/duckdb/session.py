@@ -222,6 +222,8 @@ class DuckDBSession(Session):
     def close(self) -> None:
         if self._batches:
             self._batches.close()
+            # They refer back to this session, whose spill folder lasts as long as it does.
+            self._batches = None
 
     @contextmanager
     def _next_statement(self) -> Iterator[None]:

@@ -211,8 +211,9 @@ def test_searching_and_paging_by_keyboard(whole, page):
     press("Tab", "Enter")
     press("Tab", *"web1", "Enter")
     assert page.url == f"{whole}/addresses?address_contains=web1"
-    page.goto(f"{whole}/records#main")
-    press(*["Tab"] * 8, "Enter")
+    page.goto(f"{whole}/records")
+    page.focus("[name=q]")
+    press(*["Tab"] * 7, "Enter")
     assert page.url == f"{whole}/records?skip=10"
 
 

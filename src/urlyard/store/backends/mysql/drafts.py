@@ -4,14 +4,14 @@ InnoDB fills a table's keys a row at a time, and a connection uses one core. It 
 send bare rows over several connections and to build the keys afterwards, but no transaction can
 hold that. So the rows go to drafts of the tables, and one RENAME, which is atomic, is the commit.
 Until then the store's own tables stay empty, and a kill leaves only drafts for the next writer
-to drop.
+to drop. If the swap cannot be made, the drafts' rows are copied in an ordinary transaction.
 """
 
 from __future__ import annotations
 
 import re
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from functools import partial
@@ -19,8 +19,8 @@ from queue import SimpleQueue
 from secrets import token_hex
 from typing import TYPE_CHECKING
 
-from urlyard.errors import StoreError
-from urlyard.store.backends.mysql.rights import is_denied
+from urlyard.errors import BusyError, StoreError
+from urlyard.store.backends.mysql.rights import is_denied, sees_triggers
 from urlyard.store.backends.mysql.tables import secondary_keys
 from urlyard.store.backends.server.session import ServerSession, stored_columns
 from urlyard.store.backends.server.stand_ins import is_a_query
@@ -34,6 +34,7 @@ Connect = Callable[[], ServerSession]
 
 ROWS_WORTH_DRAFTING = 50_000
 _SENDERS = 3
+_SECONDS_FOR_THE_SWAP = 1
 _NAME = re.compile("urlyard_draft_[0-9a-f]{8}_[a-z_]+")
 _NAMED_TABLE = re.compile(r"\b(?:FROM|JOIN|INTO|UPDATE)\s+(\w+)")
 # These would stay with a table that is swapped out.
@@ -49,8 +50,8 @@ _FOREIGN_KEYS_AND_TRIGGERS = """
 class Drafts:
     """`writer` holds the lock, and reads what other connections have not committed."""
 
-    def __init__(self, writer: ServerSession) -> None:
-        self._writer = writer
+    def __init__(self, writer: ServerSession, connect: Connect) -> None:
+        self._writer, self._connect = writer, connect
         # Not the next writer's too, since the senders may outlive this one's lock.
         self._prefix = f"urlyard_draft_{token_hex(4)}_"
         self._drafts: dict[Table, Table] = {}
@@ -60,20 +61,18 @@ class Drafts:
         self._threads = ThreadPoolExecutor(_SENDERS)
         self._jobs: deque[Future[None]] = deque()
 
-    def start(self, connect: Connect) -> bool:
-        """False if this user or these tables do not allow it."""
-        names = joined(", ", (table.name for table in TABLES))
+    def start(self) -> bool:
+        """False if this user may not."""
         try:
             # The drafts are made apart, since DDL would commit a sender's rows.
             self._maker, *self._senders = (
-                self._connections.enter_context(closing(connect())) for _ in range(1 + _SENDERS)
+                self._connections.enter_context(closing(self._connect()))
+                for _ in range(1 + _SENDERS)
             )
             # No such table is there, which the server says only once it has checked the right.
             one = f"{self._prefix}trial"
             trials = (f"CREATE TABLE {one} LIKE {one}s", f"ALTER TABLE {one}", f"DROP TABLE {one}")
             if any(is_denied(self._maker, trial) for trial in trials):
-                return False
-            if self._maker.rows(sql(_FOREIGN_KEYS_AND_TRIGGERS, names=names)):
                 return False
         except StoreError:
             return False  # Such as a limit on this user's connections.
@@ -112,12 +111,21 @@ class Drafts:
                 self._submit(partial(_execute, f"ALTER TABLE {draft.name} {additions}"))
         self._wait()
 
-    def swap_in(self) -> None:
+    def swap_in(self) -> bool:
+        """False if someone's open transaction has read a table, and so keeps it in place."""
         swaps = (
-            f"{table.name} TO {self._prefix}old_{table.name}, {draft.name} TO {table.name}"
+            f"{table.name} TO {draft.name}_old, {draft.name} TO {table.name}"
             for table, draft in self._drafts.items()
         )
-        self._writer.execute(f"RENAME TABLE {', '.join(swaps)}")
+        usual_wait = self._writer.count("SELECT @@lock_wait_timeout")
+        # Readers would queue behind it for as long as it waits.
+        self._writer.execute(f"SET lock_wait_timeout = {_SECONDS_FOR_THE_SWAP}")
+        try:
+            self._writer.execute(f"RENAME TABLE {', '.join(swaps)}")
+        except BusyError:
+            self._writer.execute(f"SET lock_wait_timeout = {usual_wait}")
+            return False
+        return True
 
     def give_back(self) -> None:
         """Put the rows in the store's own tables, for the writer to go on without drafts."""
@@ -126,11 +134,14 @@ class Drafts:
             self._writer.execute(_copying(draft, table))
 
     def close(self) -> None:
+        """Drops the drafts too, so the writer's transaction must have ended."""
         self._threads.shutdown(wait=False, cancel_futures=True)
         for sender in self._senders if self._jobs else ():
             sender.interrupt()
         self._threads.shutdown()
         self._connections.close()
+        names = [draft.name + ending for draft in self._drafts.values() for ending in ("", "_old")]
+        _drop(names, self._connect)
 
     def _make(self, table: Table) -> Table:
         """A draft, which takes over the rows that the writer has given the table so far."""
@@ -165,12 +176,25 @@ class Drafts:
         list(self._threads.map(partial(_execute, "COMMIT"), self._senders))
 
 
-def drop_drafts(writer: ServerSession, connect: Connect) -> None:
-    """Under the lock. What is still being rolled back, or may not be dropped, waits its turn."""
-    if names := sorted(filter(_NAME.fullmatch, writer.table_names())):
+def can_replace(session: ServerSession, tables: Collection[Table]) -> bool:
+    """Whether nothing would be lost with these empty tables, which were there before the load."""
+    if not tables:
+        return True
+    names = joined(", ", (table.name for table in tables))
+    return sees_triggers(session) and not session.rows(sql(_FOREIGN_KEYS_AND_TRIGGERS, names=names))
+
+
+def drop_left_over(writer: ServerSession, connect: Connect) -> None:
+    """The drafts of earlier writers. `writer` holds the lock."""
+    _drop(sorted(filter(_NAME.fullmatch, writer.table_names())), connect)
+
+
+def _drop(names: Collection[str], connect: Connect) -> None:
+    """What is still being rolled back, or may not be dropped, is left for the next writer."""
+    if names:
         with suppress(StoreError), closing(connect()) as session:
             session.execute("SET lock_wait_timeout = 1, innodb_lock_wait_timeout = 1")
-            session.execute(f"DROP TABLE {', '.join(names)}")
+            session.execute(f"DROP TABLE IF EXISTS {', '.join(names)}")
 
 
 def _late_keys(table: Table) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """Finding out which rights a user lacks, without using any.
 
 The server checks rights when it prepares a statement, whether they come from a role, a pattern
-of databases or a grant on one table. So this asks it, and reads no list of grants.
+of databases or a grant on one table. So this asks it wherever it can.
 """
 
 from collections.abc import Iterator
@@ -16,6 +16,11 @@ _CHANGES = {
     "DELETE": "DELETE FROM {}",
     "CREATE TEMPORARY TABLES": "CREATE TEMPORARY TABLE {} (x INT)",
 }
+_OWN_TRIGGER_GRANTS = r"""
+    SELECT 1 FROM information_schema.user_privileges WHERE {own}
+    UNION ALL SELECT 1 FROM information_schema.schema_privileges
+    WHERE {own} AND database() LIKE table_schema ESCAPE '\'
+"""
 
 
 def missing_grants(session: Session, plans: Plans) -> list[str]:
@@ -28,6 +33,12 @@ def missing_grants(session: Session, plans: Plans) -> list[str]:
     database, account = session.rows("SELECT database(), current_user()")[0]
     user, _, host = account.rpartition("@")
     return [f"GRANT {', '.join(lacking)} ON `{database}`.* TO '{user}'@'{host}'"]
+
+
+def sees_triggers(session: Session) -> bool:
+    """They are hidden without a right that no statement can try. One from a role is missed."""
+    own = "privilege_type = 'TRIGGER' AND replace(grantee, '''', '') = current_user()"
+    return bool(session.rows(_OWN_TRIGGER_GRANTS.format(own=own)))
 
 
 def _trials(plans: Plans) -> Iterator[tuple[str, Statement]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any
@@ -64,6 +64,8 @@ class MySQLSession(ServerSession):
         self._loads_data = None if wire.offers_data else False
         self._may_draft = self._reads_records_by_url = False
         self._drafts: drafts.Drafts | None = None
+        self._after_the_transaction = ExitStack()
+        self._made_tables: set[Table] = set()
         self.largest_packet = _ROOMY_PACKET
 
     def begin_reading(self) -> None:
@@ -74,12 +76,14 @@ class MySQLSession(ServerSession):
         # Lock names are server-wide and short. InnoDB takes its snapshot at the first read.
         name = "concat('urlyard ', crc32(database()), ' ', left(database(), 40))"
         if has_lock := bool(self.count(f"SELECT get_lock({name}, 0)")):
-            drafts.drop_drafts(self, self._connect)
+            drafts.drop_left_over(self, self._connect)
         return has_lock
 
     def begin_new_store(self) -> None:
         # To read its drafts, it needs a level that a binary log of statements does not allow.
-        if ("binlog_format", "STATEMENT") not in self.rows("SHOW VARIABLES LIKE 'binlog_format'"):
+        logging = self.rows("SHOW VARIABLES LIKE 'binlog_format'")
+        left_over = [table for table in TABLES if table not in self._made_tables]
+        if ("binlog_format", "STATEMENT") not in logging and drafts.can_replace(self, left_over):
             self.execute("COMMIT")
             self.execute("SET SESSION TRANSACTION ISOLATION LEVEL READ UNCOMMITTED")
             self._may_draft = True
@@ -90,15 +94,12 @@ class MySQLSession(ServerSession):
         super().before_commit()
 
     def commit(self) -> None:
-        if self._drafts:
-            self._drafts.swap_in()
-        else:
+        if not (self._drafts and self._drafts.swap_in()):
+            self._go_on_without_drafts()
             self.execute("COMMIT")
         # The change is safe now, so nothing that follows may report it as failed.
         with suppress(StoreError):
-            if self._drafts:
-                self._end_drafts()
-                drafts.drop_drafts(self, self._connect)
+            self._after_the_transaction.close()
             for name in self._grown_tables():
                 self.execute(f"ANALYZE LOCAL TABLE {name}")
             # Hanging up frees it too, but a moment after the next writer may have asked.
@@ -108,7 +109,7 @@ class MySQLSession(ServerSession):
         if self._wire.busy:
             self.interrupt()
         self._wire.close()
-        self._end_drafts()
+        self._after_the_transaction.close()
 
     def interrupt(self) -> None:
         self._kill(self._wire.thread_id)
@@ -156,6 +157,7 @@ class MySQLSession(ServerSession):
     ) -> None:
         for table in tables:
             self.execute(f"CREATE TABLE {definition(table, self._collation)}")
+            self._made_tables.add(table)
         # Given the choice, the planner starts from `host`, and must then sort every URL before it
         # sends the first. A filter on the host makes the join inner again.
         queries = VIEWS | {"urls": urls_view("LEFT JOIN")}
@@ -199,19 +201,14 @@ class MySQLSession(ServerSession):
 
     def _text_of(self, statement: Statement) -> str:
         if self._drafts and not self._drafts.get_ready_for(statement):
-            self._stand_ins.clear()
-            given_up, self._drafts = self._drafts, None
-            with closing(given_up):
-                given_up.give_back()
+            self._go_on_without_drafts()
         return super()._text_of(statement)
 
     def _copy(self, table: Table, parts: Iterable[pl.DataFrame]) -> None:
         from urlyard.store.backends.mysql import bulk
 
         if self._may_draft and self._appended.total() >= drafts.ROWS_WORTH_DRAFTING:
-            self._may_draft, self._drafts = False, drafts.Drafts(self)
-            if not self._drafts.start(self._connect):
-                self._end_drafts()
+            self._start_drafts()
         if self._drafts and table in TABLES and not table.is_small:
             for part in parts:
                 self._drafts.append(table, part)
@@ -223,10 +220,18 @@ class MySQLSession(ServerSession):
             for statement in chain.from_iterable(map_ahead(spell, parts)):
                 self._query(statement, _BATCH_ROWS)
 
-    def _end_drafts(self) -> None:
-        if self._drafts:
-            self._drafts.close()
+    def _start_drafts(self) -> None:
+        self._may_draft, self._drafts = False, drafts.Drafts(self, self._connect)
+        self._after_the_transaction.callback(self._drafts.close)
+        if not self._drafts.start():
             self._drafts = None
+            self._after_the_transaction.close()
+
+    def _go_on_without_drafts(self) -> None:
+        if given_up := self._drafts:
+            self._drafts = None
+            self._stand_ins.clear()
+            given_up.give_back()
 
     def _can_load_data(self, table: Table) -> bool:
         """Tried with no rows, since a proxy may refuse what its server allows."""

@@ -17,11 +17,10 @@ def update_suffixes(session: Session, rules: SuffixRules) -> int:
     """Store the rules and recompute every host. Returns how many hosts changed."""
     require_polars()
     meta.put_suffix_rules(session, rules)
-    changed_count = 0
-    for start in range(0, meta.last_id(session, HOST) + 1, _HOSTS_AT_ONCE):
-        span = f"id BETWEEN {start} AND {start + _HOSTS_AT_ONCE - 1}"
-        query = f"SELECT {HOST.column_list} FROM host WHERE {span}"
-        for old in list(session.frames(query, HOST.types)):
+    changed_count = last_id = 0
+    while frames := _hosts_after(session, last_id):
+        last_id = frames[-1]["id"][-1]
+        for old in frames:
             new = describe_hosts(old["name"], rules).with_columns(old["id"])
             differs = (pl.col(name).ne_missing(old[name]) for name in ("suffix", "domain", "site"))
             changed = new.filter(pl.any_horizontal(differs))
@@ -31,3 +30,10 @@ def update_suffixes(session: Session, rules: SuffixRules) -> int:
                 session.append(HOST, changed)
                 changed_count += changed.height
     return changed_count
+
+
+def _hosts_after(session: Session, last_id: int) -> list[pl.DataFrame]:
+    """A page, and not a span of ids, since a load on Spark leaves vast gaps in them."""
+    page = f"WHERE id > {last_id} ORDER BY id LIMIT {_HOSTS_AT_ONCE}"
+    frames = session.frames(f"SELECT {HOST.column_list} FROM host {page}", HOST.types)
+    return [each for each in frames if each.height]

@@ -8,6 +8,7 @@ from support.nameservers import ScriptedServer
 
 import urlyard
 from urlyard.load import gather, run
+from urlyard.store import meta, schema
 from urlyard.store.backends.parquet import backend, writer
 from urlyard.store.schema import TABLES
 
@@ -50,8 +51,13 @@ def test_every_kind_of_change_leaves_the_embedded_stores_rows(stored, embedded, 
             (tmp_path / "longer").write_text((tmp_path / "list").read_text() + "ple/3\n")
             return yard.load(tmp_path / "longer", source="list")
 
+        def leave_gaps_as_spark_does(yard):
+            with yard._store.write() as session:
+                return [meta.take_ids(session, each, 10**12) for each in (schema.HOST, schema.URL)]
+
         for change in (
             lambda yard: yard.load(tmp_path / "a.log", keep="status", **logs),
+            leave_gaps_as_spark_does,
             lambda yard: yard.load(tmp_path / "a.log", tmp_path / "b.log", keep="all", **logs),
             lambda yard: yard.load(tmp_path / "list", source="list"),
             complete_the_list,

@@ -1,6 +1,7 @@
 """Temporary folders that no other user can enter, and that do not pile up even after `kill -9`."""
 
 import os
+import platform
 import shutil
 import signal
 import weakref
@@ -36,6 +37,16 @@ def remove_all() -> None:
         _remove(folder)
 
 
+def remove_abandoned(parent: Path) -> None:
+    """The temporary folders that dead processes left there."""
+    if os.name != "posix":
+        return  # Elsewhere, asking whether a process lives would end it.
+    with suppress(OSError):
+        for path in parent.glob(f"{_prefix()}*"):
+            if _is_dead(path.name.split("-")[2]):
+                shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink()
+
+
 def die_by(number: int, _: object = None) -> None:
     """End the process as that signal would, but leave no folder."""
     remove_all()
@@ -68,16 +79,13 @@ def _swap_sigterm(old: object, new: Any) -> None:
 
 
 def _unused_path(folder: Path) -> Path:
-    """An unused name in `folder`. Removes what dead processes left there under such names."""
-    if os.name != "posix":
-        return folder / f".urlyard-{os.urandom(6).hex()}"
+    remove_abandoned(folder)
+    return folder / f"{_prefix()}{os.getpid()}-{os.urandom(6).hex()}"
+
+
+def _prefix() -> str:
     # Another machine, or container, may share the folder, and has process ids of its own.
-    prefix = f".urlyard-{zlib.crc32(os.uname().nodename.encode()):08x}-"
-    with suppress(OSError):
-        for path in folder.glob(f"{prefix}*"):
-            if _is_dead(path.name.split("-")[2]):
-                shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink()
-    return folder / f"{prefix}{os.getpid()}-{os.urandom(6).hex()}"
+    return f".urlyard-{zlib.crc32(platform.node().encode()):08x}-"
 
 
 def _is_dead(process_id: str) -> bool:

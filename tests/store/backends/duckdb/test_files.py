@@ -76,6 +76,18 @@ def test_what_a_dead_process_left_is_swept(tmp_path):
             assert set(tmp_path.iterdir()) == {ours, later}
 
 
+def test_a_kill_as_the_file_is_made_leaves_it_no_second_name(tmp_path):
+    script = (
+        "import os, sys, urlyard, urlyard.store.backends.duckdb.backend as backend; "
+        "backend.DuckDBFile._remove_logs = lambda _: os._exit(0); "
+        "urlyard.open(sys.argv[1]).add(['a.example'])"
+    )
+    subprocess.run([sys.executable, "-c", script, path := tmp_path / "store"], check=True)
+    assert path.stat().st_nlink == 2
+    urlyard.open(path).add(["a.example"])
+    assert (path.stat().st_nlink, list(tmp_path.iterdir())) == (1, [path])
+
+
 @pytest.mark.parametrize("kind", ["duckdb", "parquet"])
 @pytest.mark.parametrize("is_cut", [False, True])
 def test_a_damaged_file_is_named_as_such(embedded, tmp_path, kind, is_cut):

@@ -20,7 +20,7 @@ from urlyard.support.file_modes import copy_access
 from urlyard.support.paths import real_path
 from urlyard.support.private_database import OFFLINE, nameable, set_limits
 from urlyard.support.settings import Settings
-from urlyard.support.temporary_paths import temporary_folder
+from urlyard.support.temporary_paths import remove_abandoned, temporary_folder
 from urlyard.support.user_files import (
     header_of,
     held_descriptor,
@@ -79,6 +79,8 @@ class DuckDBFile(Backend):
                     held.enter_context(self._log_with_the_stores_mode())
                 if writing:
                     replacement.remove_unfinished_copies(self.path)
+                    # A first writer that was killed may have left the file a second, hidden name.
+                    remove_abandoned(self.path.parent)
                     connection.begin()
             with closing(FileSession(connection, self.label)) as session:
                 yield session

@@ -44,7 +44,7 @@ class ParquetWriter(ParquetSession):
         uncommitted: Path,
         run_bytes: int,
     ) -> None:
-        """New files wait in `uncommitted`. Rows are held until a table has `run_bytes` of them."""
+        """New files wait in `uncommitted`. Rows are held until they come to `run_bytes`."""
         super().__init__(connection, label, folder, manifest)
         self.uncommitted, self._run_bytes = uncommitted, run_bytes
         self._held: dict[Table, pl.DataFrame] = {}
@@ -78,9 +78,10 @@ class ParquetWriter(ParquetSession):
         if table.is_small:
             super().append(table, frame)
         elif frame.height:
-            full = [t for t, rows in self._held.items() if rows.estimated_size() > self._run_bytes]
+            is_full = sum(rows.estimated_size() for rows in self._held.values()) > self._run_bytes
             # A URL's file names its host, and hosts may be appended after their URLs.
-            self._write_held([each for each in full if not (each is URL and table is HOST)])
+            if is_full and not (table is HOST and URL in self._held):
+                self._write_held(TABLES)
             rows = as_stored(table, frame)
             self._held[table] = self._held[table].vstack(rows) if table in self._held else rows
             self._outdated.add(table)
